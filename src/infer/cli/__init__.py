@@ -1,0 +1,1 @@
+"""From argv to one front or housekeeping command, imported by name."""

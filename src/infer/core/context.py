@@ -1,0 +1,104 @@
+"""The one object through which tools, rules and slash commands get what they need."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from infer.core.cancel import Cancel
+from infer.core.events import Approval, Decision, Front, Logged, Notice
+from infer.core.kits import Toolbox
+from infer.core.log import Log
+from infer.core.messages import Json, Message, text_of, user
+from infer.core.model import Model, Request
+from infer.core.rules import Rule
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class User(NamedTuple):
+    name: str  # empty where users.yaml names nobody
+    timezone: str  # an IANA name; empty means the machine's
+    details: Json  # the user's entry in users.yaml
+
+
+class Settings(Protocol):
+    home: Path  # the user's home folder; infer's own files are in `home / ".infer"`
+    workspace: Path
+    env: Mapping[str, str]  # read this, never os.environ: one process may serve several people
+
+    def __getitem__(self, key: str) -> Any:
+        """The value of a dotted key, such as "agent.max_turns"."""
+
+    def override(self, key: str, value: Any) -> None:
+        """Change a value for this conversation alone."""
+
+
+class Prompts(Protocol):
+    def __call__(self, name: str, /, **fields: object) -> str:
+        """The prompt of that name, with each `{field}` filled in."""
+
+
+class Context:
+    def __init__(
+        self, *, settings: Settings, user: User, prompts: Prompts, log: Log, model: Model, front: Front
+    ) -> None:
+        self.settings = settings
+        self.user = user
+        self.prompts = prompts
+        self.log = log
+        self.model = model
+        self.front = front
+        self.workspace = settings.workspace
+        self.system = ""
+        self.tools = Toolbox()
+        self.rules: Sequence[Rule] = ()  # outermost first
+        self.cancel = Cancel()
+        self.inbox: deque[Message] = deque()  # any thread may add a message; it arrives at the next step
+        self._resources: dict[object, Any] = {}
+        self._opening = threading.RLock()
+        self._asking = threading.Lock()
+
+    def record(self, entry: Message) -> None:
+        self.log.append(entry)
+        self.front.show(Logged(entry))
+
+    def notify(self, text: str) -> None:
+        self.front.show(Notice(text))
+
+    def approve(self, approval: Approval) -> Decision | None:
+        """The user's decision, or None where nobody can answer. Questions come one at a time."""
+        with self._asking:
+            self.cancel.check()
+            return self.front.approve(approval)
+
+    def send(self, request: Request) -> Message:
+        """The model's reply to a request that has passed every rule."""
+        show = (lambda event: None) if request.aside else self.front.show
+        return self.through_rules("around_request", lambda r: self.model.reply(r, show, self.cancel), request)
+
+    def ask_model(self, system: str, text: str) -> str:
+        """A question to the model outside the conversation, with no tools."""
+        return text_of(self.send(Request(system, [user(text)], aside=True)))
+
+    def through_rules(self, point: str, innermost: Callable[[T], U], subject: T) -> U:
+        for rule in reversed(self.rules):
+            innermost = partial(getattr(rule, point), self, proceed=innermost)
+        return innermost(subject)
+
+    def use(self, kind: Callable[["Context"], T]) -> T:
+        """This conversation's one `kind(ctx)`, made on first use. If it has a `close`, that is called at the end."""
+        with self._opening:
+            if kind not in self._resources:
+                self._resources[kind] = kind(self)
+            resource: T = self._resources[kind]
+            return resource
+
+    def close(self) -> None:
+        while self._resources:
+            if close := getattr(self._resources.popitem()[1], "close", None):
+                close()
+        self.model.close()

@@ -1,0 +1,41 @@
+"""Failures that a user can act on. Their text gives the cause and the remedy, in one or two lines."""
+
+
+class InferError(Exception):
+    status = 1
+
+
+class UsageError(InferError):
+    status = 2
+
+
+class ToolError(InferError):
+    """A tool could not do what was asked. The text goes back to the model."""
+
+
+class LimitReached(InferError):
+    """A step or spending limit ended the turn. `answer` is what the model had to say by then."""
+
+    def __init__(self, reason: str, answer: str = "") -> None:
+        super().__init__(reason)
+        self.answer = answer
+
+
+class ModelError(InferError):
+    """The provider gave no usable reply."""
+
+
+class ModelUnavailable(ModelError):
+    """The same request may succeed later. `wait` is how many seconds the server asked for."""
+
+    def __init__(self, reason: str, wait: float | None = None) -> None:
+        super().__init__(reason)
+        self.wait = wait
+
+
+class ContextOverflow(ModelError):
+    """The request is larger than the model's window."""
+
+
+class Cancelled(BaseException):
+    """The user stopped the turn. Like KeyboardInterrupt, it passes through `except Exception`."""

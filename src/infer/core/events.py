@@ -1,0 +1,66 @@
+"""Everything that passes between the loop and a front."""
+
+from typing import Literal, NamedTuple, Protocol
+
+from infer.core.messages import Call, Json, Message
+
+
+class Text(NamedTuple):
+    """The next piece of a reply."""
+
+    text: str
+
+
+class Thinking(NamedTuple):
+    """The next piece of the model's reasoning."""
+
+    text: str
+
+
+class Retry(NamedTuple):
+    """The reply so far is void. The request is sent again after `wait` seconds."""
+
+    reason: str
+    wait: float
+
+
+class CallStarted(NamedTuple):
+    call: Call
+
+
+class Logged(NamedTuple):
+    """A message or a note has been saved: a prompt, a whole reply, a tool's result."""
+
+    message: Message
+
+
+class Notice(NamedTuple):
+    """A line for the user that is no part of the answer."""
+
+    text: str
+
+
+Event = Text | Thinking | Retry | CallStarted | Logged | Notice
+
+
+class Approval(NamedTuple):
+    """A question before something is done."""
+
+    question: str
+    call: Call | None = None
+    preview: str = ""  # the command, or a diff
+    risk: Literal["safe", "unknown", "danger"] = "unknown"
+    always: str = ""  # what an "always" answer would cover; empty where it is not on offer
+
+
+class Decision(NamedTuple):
+    approved: bool
+    always: bool = False
+    arguments: Json | None = None  # the call as the user edited it
+
+
+class Front(Protocol):
+    def show(self, event: Event) -> None: ...
+
+    def approve(self, approval: Approval) -> Decision | None:
+        """The user's decision, or None where nobody can answer."""

@@ -1,0 +1,29 @@
+"""A rule wraps a turn, a request or a tool call. It may change, repeat or withhold what it wraps."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from infer.core.messages import Message
+from infer.core.model import Request
+from infer.core.tools import Invocation, Result
+
+if TYPE_CHECKING:
+    from infer.core.context import Context
+
+RunTurn = Callable[[Message], Message]
+SendRequest = Callable[[Request], Message]
+RunCall = Callable[[Invocation], Result]
+
+
+class Rule:
+    def around_turn(self, ctx: "Context", prompt: Message, proceed: RunTurn) -> Message:
+        """`proceed` runs until the model stops. Call it again, with a nudge, to make the model go on."""
+        return proceed(prompt)
+
+    def around_request(self, ctx: "Context", request: Request, proceed: SendRequest) -> Message:
+        """The reply is logged after all rules have seen it."""
+        return proceed(request)
+
+    def around_call(self, ctx: "Context", invocation: Invocation, proceed: RunCall) -> Result:
+        """Calls that change nothing run in parallel, so this may run on several threads."""
+        return proceed(invocation)

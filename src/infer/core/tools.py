@@ -1,0 +1,80 @@
+"""A tool is a typed function that declares its effects."""
+
+import enum
+import inspect
+import json
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
+
+from infer.core.messages import Call, Json, Message
+from infer.core.schema import fit, object_schema
+
+if TYPE_CHECKING:
+    from infer.core.context import Context
+
+
+class Effect(enum.Flag):
+    """Effects decide what needs approval, what plan mode allows, what runs in parallel and what is checkpointed."""
+
+    NONE = 0
+    READS = enum.auto()
+    WRITES = enum.auto()  # changes files in the workspace
+    EXECUTES = enum.auto()
+    SENDS = enum.auto()  # lets data leave the machine
+    ACTS = enum.auto()  # changes something that no checkpoint can restore
+    REMEMBERS = enum.auto()  # writes what later conversations will read
+    OUTSIDE = enum.auto()  # brings in text that strangers wrote
+
+
+CHANGES = Effect.WRITES | Effect.EXECUTES | Effect.ACTS | Effect.REMEMBERS
+
+
+class Result(NamedTuple):
+    text: str
+    error: bool = False
+    images: Sequence[str] = ()
+    extra: Json | None = None  # further keys for the log's entry, such as `refused` or `outside`
+
+    def as_message(self, call: Call) -> Message:
+        message = {"role": "tool", "tool_call_id": call.id, "name": call.name, "content": self.text}
+        optional = {"error": self.error, "images": list(self.images)}
+        return message | {key: value for key, value in optional.items() if value} | (self.extra or {})
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    parameters: Json
+    effects: Effect
+    run: Callable[["Context", Json], Result]
+    check: Callable[[Json, Json], Json] = fit
+    """Fits a model's arguments to `parameters`, before any rule sees them."""
+
+
+class Invocation(NamedTuple):
+    """A call whose tool exists and whose arguments fit."""
+
+    call: Call
+    tool: Tool
+    arguments: Json
+
+
+def tool(effects: Effect = Effect.NONE, *, name: str = "") -> Callable[[Callable[..., Any]], Tool]:
+    """Make a tool of a function. Its docstring is what the model reads; a parameter named `ctx` gets the context."""
+
+    def make(function: Callable[..., Any]) -> Tool:
+        hints = get_type_hints(function, include_extras=True)
+        parameters = dict(inspect.signature(function).parameters)
+        wants_context = parameters.pop("ctx", None) is not None
+        required = [key for key, parameter in parameters.items() if parameter.default is parameter.empty]
+        schema = object_schema({key: hints.get(key, Any) for key in parameters}, required)
+
+        def run(ctx: "Context", arguments: Json) -> Result:
+            value = function(ctx=ctx, **arguments) if wants_context else function(**arguments)
+            if isinstance(value, Result):
+                return value
+            return Result(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str))
+
+        return Tool(name or function.__name__, inspect.getdoc(function) or "", schema, effects, run)
+
+    return make

@@ -1,0 +1,1 @@
+"""Where the user meets the agent. A front shows events, answers questions and sends prompts."""

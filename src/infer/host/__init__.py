@@ -1,0 +1,1 @@
+"""The machine: HTTP, processes, the sandbox, stores and settings files."""
