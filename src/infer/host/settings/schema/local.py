@@ -1,0 +1,5 @@
+"""The embedded model."""
+
+from infer.host.settings.schema.setting import Setting
+
+SETTINGS: list[Setting] = []
