@@ -33,6 +33,15 @@ class Settings(Protocol):
     def __getitem__(self, key: str) -> Any:
         """The value of a dotted key, such as "agent.max_turns"."""
 
+    def path(self, key: str) -> Path:
+        """A setting as an absolute path: `~` is the home folder, and a relative one starts at the workspace."""
+
+    def variable(self, name: str) -> str:
+        """A variable from the environment or else the project's `.env`; empty if neither has it."""
+
+    def secrets(self) -> set[str]:
+        """Every secret value that the settings hold."""
+
     def override(self, key: str, value: Any) -> None:
         """Change a value for this conversation alone."""
 

@@ -1,5 +1,6 @@
 """Every setting. Defaults, validation, variable names and the reference page all come from here."""
 
-from infer.host.settings.schema import agent, local, model, permissions, sandbox
+from infer.host.settings.schema import agent, local, model, permissions, sandbox, sources
 
-SCHEMA = {row.key: row for topic in (model, agent, sandbox, permissions, local) for row in topic.SETTINGS}
+TOPICS = (model, agent, sandbox, permissions, local, sources)
+SCHEMA = {row.key: row for topic in TOPICS for row in topic.SETTINGS}

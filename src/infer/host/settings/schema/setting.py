@@ -11,3 +11,4 @@ class Setting(NamedTuple):
     harmless: bool = False  # whether a project that is not trusted may set it
     secret: bool = False
     aliases: tuple[str, ...] = ()
+    fields: tuple[Any, ...] = ()  # one Setting for each field, where a list holds records instead of text

@@ -1,0 +1,47 @@
+"""Listings: an aligned table for people, JSON for scripts."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from infer.cli.arguments import Arguments
+from infer.core.errors import UsageError
+
+
+def wants_json(arguments: Arguments) -> bool:
+    chosen = arguments.flags.get("format", "text")
+    if chosen not in ("json", "text", "table", "yaml"):
+        raise UsageError(f"There is no format {chosen}. Use --format json or --format text.")
+    return bool(chosen == "json")
+
+
+def print_json(data: Any) -> None:
+    print(json.dumps(data, indent=2, default=str))
+
+
+def print_listing(
+    arguments: Arguments, rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = (), empty: str = "None."
+) -> None:
+    """JSON has every field of the rows. The table has `columns`, or else all; with no rows, `empty` stands for it."""
+    if wants_json(arguments):
+        print_json(list(rows))
+    else:
+        print(table(rows, columns) if rows else empty)
+
+
+def table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> str:
+    columns = columns or list(rows[0])
+    lines = [[name.replace("_", " ").upper() for name in columns]]
+    lines += [[_cell(row.get(name)) for name in columns] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _cell(value: Any) -> str:
+    """One line, without control codes."""
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    text = (
+        json.dumps(value, ensure_ascii=False) if isinstance(value, bool | dict) else "" if value is None else str(value)
+    )
+    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -1,0 +1,98 @@
+"""Reading YAML and JSON files of settings."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+from infer import __version__
+from infer.core.errors import InferError
+from infer.host.files import cached
+from infer.host.settings import keys
+from infer.host.settings.keys import Key
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InferError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InferError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """A file's content as plain JSON data."""
+    text = read_text(path)
+    data = _parse_json(path, text) if path.suffix == ".json" else _parse_yaml(path, text)
+    if not isinstance(data, dict | None):
+        raise InferError(f"{path} must hold keys with values, such as `agent.model: local`. Correct the file.")
+    return data or {}
+
+
+def _parse_json(path: Path, text: str) -> Any:
+    try:
+        return json.loads((text.strip() and text) or "{}")
+    except json.JSONDecodeError as error:
+        raise InferError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Correct the file.") from None
+
+
+def _parse_yaml(path: Path, text: str) -> Any:
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        return json.loads(json.dumps(YAML(typ="safe", pure=True).load(text), default=str))
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        # What the parser adds after these words is the user's value, which may be a secret.
+        problem = str(getattr(error, "problem", None) or error).splitlines()[0].partition(" with value")[0]
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        raise InferError(f"{place}: not valid YAML ({problem}). Correct the file.") from None
+
+
+def read_settings(home: Path, path: Path, section: Key) -> tuple[dict[Key, Any], str]:
+    """A file's raw values by key, and a notice about its unknown keys, if it has any."""
+    schema = (__version__, zlib.crc32(" ".join(keys.SPELLINGS).encode()), section)
+    pairs, notice = cached(home, "settings", [path], lambda: _sort_out(path, section), schema)
+    return {tuple(key): value for key, value in pairs}, notice
+
+
+def _sort_out(path: Path, section: Key) -> tuple[list[tuple[Key, Any]], str]:
+    known: dict[Key, Any] = {}
+    unknown: list[str] = []
+
+    def walk(section: Key, mapping: dict[str, Any]) -> None:
+        for name, value in mapping.items():
+            key = keys.below(section, name)
+            if not keys.find(key) and not (isinstance(value, dict) and keys.is_section(key)):
+                key = keys.parse(name, section) or key
+            if found := keys.find(key):
+                if found[1] not in known or found[1] == (*section, name):  # the proper spelling beats the others
+                    known[found[1]] = value
+            elif isinstance(value, dict) and keys.is_section(key):
+                walk(key, value)
+            elif value is not None:
+                unknown.append(".".join(key) + _first_leaf(value))
+
+    walk(section, read_mapping(path))
+    return [pair for pair in known.items() if pair[1] is not None], _about_unknown(path, unknown)
+
+
+def _first_leaf(value: Any) -> str:
+    """Lets a misspelt section be compared with whole keys."""
+    first = next(iter(value), None) if isinstance(value, dict) else None
+    return f".{first}{_first_leaf(value[first])}" if first else ""
+
+
+def _about_unknown(path: Path, unknown: list[str]) -> str:
+    if not unknown:
+        return ""
+    hints = [(key, keys.nearest(key)) for key in unknown[:3]]
+    named = [f"{key} (nearest: {near})" if near else key for key, near in hints]
+    return f"{path}: ignored unknown key{'s' * (len(unknown) > 1)} {first_few(named + unknown[3:])}."
+
+
+def first_few(names: list[str]) -> str:
+    """A list short enough for one line. The names may be a stranger's, so control codes are left out."""
+    shown = "".join(filter(str.isprintable, ", ".join(name[:120] for name in names[:3])))
+    return shown + (f" and {len(names) - 3} more" if names[3:] else "")

@@ -1,0 +1,49 @@
+"""The people in ~/.infer/users.yaml."""
+
+import os
+
+from infer.core.context import Settings, User
+from infer.core.errors import InferError, UsageError
+from infer.host.files import cached
+from infer.host.settings.documents import read_mapping
+from infer.host.settings.values import expand
+
+
+def current_user(settings: Settings) -> User:
+    """The one that `--user` names, or the only one. Among several, nobody is assumed."""
+    users, name = all_users(settings), settings["user"]
+    if not name:
+        return next(iter(users.values())) if len(users) == 1 else User("", "", {})
+    if name not in users:
+        remedy = f"Choose one of: {', '.join(users)}." if users else "Add the name there, or leave out --user."
+        raise UsageError(f"There is no user {name} in ~/.infer/users.yaml. {remedy}")
+    return users[name]
+
+
+def all_users(settings: Settings) -> dict[str, User]:
+    path = settings.home / ".infer/users.yaml"
+    if not os.path.isfile(path):
+        return {}
+
+    def read() -> dict[str, dict[str, object]]:
+        entries = {name: entry or {} for name, entry in read_mapping(path).items()}
+        for name, entry in entries.items():
+            if not isinstance(entry, dict):
+                raise InferError(f"{path}: {name} must be a user's name, with keys such as `timezone` below it.")
+            if not _is_zone(str(zone := entry.get("timezone") or "")):
+                raise InferError(f"{path}: {name} has the unknown timezone {zone}. Use a name such as Europe/Prague.")
+        return entries
+
+    entries = expand(
+        cached(settings.home, "users", [path], read), lambda name, default: settings.env.get(name) or default or ""
+    )
+    return {name: User(name, entry.get("timezone") or "", entry) for name, entry in entries.items()}
+
+
+def _is_zone(name: str) -> bool:
+    from zoneinfo import ZoneInfo
+
+    try:
+        return not name or "${" in name or bool(ZoneInfo(name))
+    except (KeyError, ValueError, OSError):
+        return False
