@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
+from infer.host.settings.places import absolute
 
 QUANTISATIONS = ("Q4_K_M", "Q5_K_M", "Q4_K_S", "Q6_K", "Q8_0", "Q4_0")  # the best trade of size for quality first
 
@@ -37,9 +39,10 @@ def states_folder(settings: Settings) -> Path:
 
 
 def locate(settings: Settings, named: str) -> Source:
+    resolve = partial(absolute, home=settings.home, workspace=settings.workspace)
     text = named or settings["local.model"]
-    place, _, variant = (text, "", "") if _expand(settings, text).exists() else text.partition(":")
-    path = _expand(settings, place)
+    place, _, variant = (text, "", "") if resolve(text).exists() else text.partition(":")
+    path = resolve(place)
     # A folder in a cloned repository must not stand in for a configured `owner/name`.
     if place.startswith(("/", ".", "~")) or (named and path.exists()) or "/" not in place:
         if not place or not path.exists():
@@ -51,7 +54,7 @@ def locate(settings: Settings, named: str) -> Source:
         owner, name, *file = place.split("/", 2)
         place, variant, version = f"{owner}/{name}", variant or "".join(file), 0
     label = f"{name}-{zlib.crc32(repr((place, variant.lower(), version)).encode()):08x}"
-    store = _expand(settings, settings["local.directory"]) / label
+    store = resolve(settings["local.directory"]) / label
     return Source(name, place, variant, store, states_folder(settings) / f"{label}.json")
 
 
@@ -71,7 +74,3 @@ def choose_gguf(files: Iterable[str], variant: str) -> list[str]:
     if variant:
         raise InferError(f"No GGUF file matches {variant!r}. Choose from: {', '.join(models) or 'none'}.")
     return next(iter(models.values()), [])
-
-
-def _expand(settings: Settings, path: str) -> Path:
-    return settings.home / path[2:] if path.startswith("~/") else settings.workspace / path
