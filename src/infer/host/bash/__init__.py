@@ -1,0 +1,1 @@
+"""What a bash command line would do, as far as can be told without running it."""
