@@ -1,3 +1,22 @@
 """One AI agent for wherever its user works."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from infer.core import events
+    from infer.core.errors import InferError
+    from infer.core.tools import Effect, tool
+    from infer.fronts.api import Agent, run, stream
+
+__all__ = ["Agent", "Effect", "InferError", "events", "run", "stream", "tool"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    """The API is imported on first use, so that the command does not pay for it."""
+    if name == "events":
+        return import_module("infer.core.events")
+    if name in __all__:
+        return getattr(import_module("infer.core.errors" if name == "InferError" else "infer.fronts.api"), name)
+    raise AttributeError(name)

@@ -90,4 +90,6 @@ def _refuse(name: str, known: Iterable[str]) -> Flag:
     from difflib import get_close_matches
 
     hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1))
-    raise UnknownFlag(f"Unknown flag {name}.{hint} See `infer --help`; put `--` before a prompt that starts with a dash.")
+    raise UnknownFlag(
+        f"Unknown flag {name}.{hint} See `infer --help`; put `--` before a prompt that starts with a dash."
+    )

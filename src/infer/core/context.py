@@ -36,6 +36,12 @@ class Settings(Protocol):
     def path(self, key: str) -> Path:
         """A setting as an absolute path: `~` is the home folder, and a relative one starts at the workspace."""
 
+    def strength(self, key: str) -> int:
+        """The rank of the layer that set a value. A default's is 0."""
+
+    def source(self, key: str) -> str:
+        """The path of the file that set a value, or else a phrase such as "a flag"."""
+
     def variable(self, name: str) -> str:
         """A variable from the environment or else the project's `.env`; empty if neither has it."""
 

@@ -19,6 +19,10 @@ class Log:
         """What the model sees. The list is changed in place, so a request that holds it is always current."""
         self.unanswered: list[Call] = []
         self._save = save
+        self.take(entries)
+
+    def take(self, entries: Iterable[Message]) -> None:
+        """Add entries that are saved already."""
         for entry in entries:
             self._take(entry)
 

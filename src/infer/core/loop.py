@@ -18,7 +18,6 @@ CUT_OFF = "Not run: your reply reached the output limit inside this call. Do the
 
 def run_turn(ctx: Context, prompt: Message) -> Message:
     """The model's last reply to `prompt`."""
-    ctx.cancel.clear()
     _close_calls(ctx)  # left open by a process that was killed
     try:
         return ctx.through_rules("around_turn", partial(_run_steps, ctx), prompt)

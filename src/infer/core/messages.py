@@ -19,7 +19,9 @@ class Call(NamedTuple):
         try:
             arguments = json.loads(self.raw_arguments or "null", strict=False)
         except (ValueError, RecursionError) as error:
-            raise ToolError(f"The arguments are not valid JSON ({error}). Send the call again.") from None
+            raise ToolError(
+                f"The arguments are not valid JSON ({error}); the output limit may have cut them off. Call again."
+            ) from None
         if not isinstance(arguments, dict | None):
             raise ToolError("The arguments must be a JSON object. Send the call again.")
         return arguments or {}
@@ -54,7 +56,10 @@ def images_of(message: Message) -> list[str]:
     """The URLs of a message's images, whether in `images` or among the parts of its content."""
     content = message.get("content")
     parts = content if isinstance(content, list) else []
-    return [*(part["image_url"]["url"] for part in parts if part.get("type") == "image_url"), *message.get("images", ())]
+    return [
+        *(part["image_url"]["url"] for part in parts if part.get("type") == "image_url"),
+        *message.get("images", ()),
+    ]
 
 
 def calls_of(message: Message) -> list[Call]:

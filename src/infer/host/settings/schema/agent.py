@@ -21,7 +21,9 @@ SETTINGS = [
         harmless=True,
         aliases=("agent.custom_instructions",),
     ),
+    Setting("agent.role", str, "", "Takes the system prompt from `~/.config/infer/roles/NAME.md`."),
     Setting("tools.enabled", bool, True, "Whether the model gets any tools."),
+    Setting("session", str, "", "A file that holds the conversation, instead of the store."),
     Setting("storage.enabled", bool, True, "Whether conversations are saved."),
     Setting("storage.jsonl.path", str, "~/.infer/conversations", "The folder of saved conversations."),
 ]

@@ -8,6 +8,7 @@ SETTINGS = [
         str,
         "",
         "A name under `models`, a `provider/model` id, a model of `url`, or `local`.",
+        harmless=True,
         aliases=("model", "default_model"),
     ),
     Setting("url", str, "", "A Chat Completions endpoint. The model's name goes to it verbatim."),
@@ -23,8 +24,12 @@ SETTINGS = [
         aliases=("gateway.timeout", "client.timeout"),
     ),
     Setting("client.retry.max_attempts", int, 5, "How often a request is tried."),
-    Setting("client.retry.initial_backoff_sec", float, 0.5, "The first wait, doubled each time, if the server names none."),
-    Setting("client.retry.max_backoff_sec", float, 120, "The longest wait. If the server asks for more, the run fails."),
+    Setting(
+        "client.retry.initial_backoff_sec", float, 0.5, "The first wait, doubled each time, if the server names none."
+    ),
+    Setting(
+        "client.retry.max_backoff_sec", float, 120, "The longest wait. If the server asks for more, the run fails."
+    ),
     Setting("models.*.provider", str, "", "The vendor, which decides the wire format."),
     Setting("models.*.model", str, "", "The vendor's name for the model."),
     Setting("models.*.api_key", str, "", "Default: the vendor's usual variable.", secret=True),

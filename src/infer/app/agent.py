@@ -1,0 +1,71 @@
+"""From settings and a profile to an agent that is ready for a prompt."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from infer.app.conversation import Conversation
+from infer.app.model_choice import choose_model
+from infer.app.profiles import Profile
+from infer.app.system_prompt import system_prompt
+from infer.core.context import Context
+from infer.core.errors import InferError
+from infer.core.events import Front, Notice
+from infer.core.kits import Toolbox
+from infer.core.loop import run_turn
+from infer.core.messages import Message
+from infer.core.rules import Rule
+from infer.core.tools import Tool
+from infer.host.prompts import PromptFiles
+from infer.host.sandbox.shell import Shell
+from infer.host.settings.layers import Settings
+from infer.host.users import current_user
+from infer.kits.shell import bash
+from infer.rules.permission.rule import Permission
+from infer.rules.secrets import MaskSecrets
+from infer.rules.steps import StepLimit, WholeAnswer
+
+
+class Agent:
+    def __init__(
+        self,
+        settings: Settings,
+        profile: Profile,
+        front: Front,
+        *,
+        resume: str = "",
+        tools: Sequence[Tool] = (),
+        rules: Sequence[Rule] = (),
+    ) -> None:
+        if settings.untrusted and settings.untrusted.names_url:
+            raise InferError(settings.untrusted.error)
+        user = current_user(settings)
+        self.conversation = Conversation(settings, user, lambda text: front.show(Notice(text)), resume)
+        self.ctx = ctx = Context(
+            settings=settings,
+            user=user,
+            prompts=PromptFiles(settings),
+            log=self.conversation.log,
+            model=choose_model(settings, front),
+            front=front,
+        )
+        ctx.system = system_prompt(ctx, profile)
+        ctx.rules = [*rules, WholeAnswer(), StepLimit(profile.max_steps), Permission(), MaskSecrets()]
+        if settings["tools.enabled"]:
+            ctx.tools = Toolbox([*[bash] * settings["tools.bash.enabled"], *tools])
+            if settings["tools.bash.enabled"]:
+                ctx.use(Shell).warm()
+
+    def run(self, prompt: Message) -> Message:
+        """The model's last reply."""
+        self.ctx.cancel.clear()
+        with self.conversation.turn(self.ctx.cancel):
+            return run_turn(self.ctx, prompt)
+
+    def close(self) -> None:
+        self.ctx.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

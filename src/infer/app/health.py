@@ -1,0 +1,77 @@
+"""Whether each part works, and if not, how to mend it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from infer.app.model_choice import NO_MODEL
+from infer.core.errors import InferError
+from infer.host import extras
+from infer.host.sandbox.backend import REMEDY, find_backend
+from infer.host.settings.layers import Settings
+from infer.models.choose import configured_name, embedded_source, endpoint_for
+from infer.models.discover import discover, list_models
+from infer.models.local.server import describe
+
+
+class Check(NamedTuple):
+    part: str
+    ok: bool
+    detail: str
+
+
+def check_all(settings: Settings) -> Iterator[Check]:
+    yield _settings(settings)
+    if settings.faults:
+        return
+    try:
+        yield from _model(settings)
+    except InferError as error:
+        yield Check("provider", False, str(error))
+    yield _sandbox(settings)
+    missing = [extra for extra in extras.EXTRAS if not extras.is_installed(extra)]
+    detail = ", ".join(extra for extra in extras.EXTRAS if extra not in missing) or "none installed"
+    yield Check(
+        "extras", True, detail + f". For {', '.join(missing)}: {extras.install_command('all')}." * bool(missing)
+    )
+
+
+def _settings(settings: Settings) -> Check:
+    if settings.faults:
+        return Check("settings", False, " ".join(map(str, settings.faults)))
+    if settings.untrusted and settings.untrusted.names_url:
+        return Check("settings", False, settings.untrusted.error)
+    files = ", ".join(layer.source for layer in settings.layers if layer.source.startswith("/"))
+    return Check("settings", True, " ".join([f"from {files or 'the defaults'}.", *settings.notices]))
+
+
+def _model(settings: Settings) -> Iterator[Check]:
+    name, why = configured_name(settings), f"from {settings.source('agent.model')}"
+    if not name:
+        name, why = next(discover(settings), ("local" * describe(settings, "").downloaded, "no other model was found"))
+    yield Check("model", bool(name), f"{name} ({why})" if name else NO_MODEL.format(size=""))
+    if name:
+        yield Check("provider", *_provider(settings, name))
+
+
+def _provider(settings: Settings, name: str) -> tuple[bool, str]:
+    if (source := embedded_source(settings, name)) is not None:
+        model = describe(settings, source)
+        state = "is running" if model.running else "is downloaded" if model.downloaded else "downloads on first use"
+        return True, f"embedded; {model.name} {state}"
+    endpoint = endpoint_for(settings, name)
+    served = list_models(settings, endpoint)
+    if (
+        endpoint.vendor == "ollama"
+        and served is not None
+        and not {endpoint.model, f"{endpoint.model}:latest"} & {*served}
+    ):
+        return False, f"Ollama answers, but lacks the model. Run `ollama pull {endpoint.model}`."
+    return True, f"{endpoint.address} answers" + ", but has no list of models to check the key on" * (served is None)
+
+
+def _sandbox(settings: Settings) -> Check:
+    if not settings["sandbox.enabled"]:
+        return Check("sandbox", True, "switched off: commands run unconfined")
+    if backend := find_backend(settings):
+        return Check("sandbox", True, f"{backend.name}, {'with' if settings['sandbox.network'] else 'without'} network")
+    return Check("sandbox", False, f"None works here. {REMEDY}")

@@ -1,0 +1,60 @@
+"""The model for a conversation: the one that was asked for, or the best at hand."""
+
+from infer.core.errors import InferError
+from infer.core.events import Approval, Front, Notice
+from infer.core.model import Model
+from infer.host.settings.layers import Settings
+from infer.models.choose import configured_name, embedded_source, endpoint_for
+from infer.models.remote import RemoteModel
+
+NO_MODEL = (
+    "No model is set up. Use -m local (the embedded model{size}), or start Ollama, LM Studio or llama.cpp,\n"
+    "or set a key such as OPENAI_API_KEY or ANTHROPIC_API_KEY, or name any endpoint with -u URL -m MODEL."
+)
+
+
+def choose_model(settings: Settings, front: Front) -> Model:
+    name = configured_name(settings) or _find_model(settings, front)
+    if settings.untrusted and _is_untrusted_choice(settings, name):
+        raise InferError(
+            f"The project {settings.project.folder} is not trusted and asks for {name}, so nothing was sent.\n"
+            "Run `infer trust`, or name a model with -m."
+        )
+    return open_model(settings, name)
+
+
+def open_model(settings: Settings, name: str) -> Model:
+    if (source := embedded_source(settings, name)) is None:
+        return RemoteModel(endpoint_for(settings, name), settings)
+    from infer.models.embedded import EmbeddedModel
+
+    return EmbeddedModel(name, source, settings)
+
+
+def _is_untrusted_choice(settings: Settings, name: str) -> bool:
+    """A project may pick among the models of the user's own endpoints, but not a vendor or a download."""
+    if settings.source("agent.model") not in (str(file.path) for file in settings.project.files):
+        return False
+    if embedded_source(settings, name) is not None:
+        return True
+    return name not in settings["models"] and endpoint_for(settings, name).vendor not in ("ollama", "openai-compatible")
+
+
+def _find_model(settings: Settings, front: Front) -> str:
+    from infer.models.discover import discover
+
+    name, why = next(discover(settings), None) or ("local", _offer_embedded(settings, front))
+    front.show(Notice(f"Using {name}: {why}. To choose, use -m or `infer config set model NAME`."))
+    return name
+
+
+def _offer_embedded(settings: Settings, front: Front) -> str:
+    from infer.models.local.server import describe
+
+    model = describe(settings, "")
+    if not model.downloaded:
+        size = f", a download of {model.download_bytes / 1e9:.1f} GB" if model.download_bytes else ""
+        decision = front.approve(Approval(f"No model is set up. Run {model.name} on this machine{size}?"))
+        if not (decision and decision.approved):
+            raise InferError(NO_MODEL.format(size=size))
+    return "no other model was found"

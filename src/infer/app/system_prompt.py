@@ -1,0 +1,26 @@
+"""The system prompt. It holds nothing that varies between requests, so that provider caches hit."""
+
+from infer.app.profiles import Profile
+from infer.core.context import Context
+from infer.core.errors import InferError
+from infer.host.attachments import read_project_text, read_text
+
+KEY = "prompts.agent.system_prompt"
+
+
+def system_prompt(ctx: Context, profile: Profile) -> str:
+    return "\n\n".join(filter(None, [_identity(ctx, profile), ctx.settings["prompts.agent.custom_instructions"]]))
+
+
+def _identity(ctx: Context, profile: Profile) -> str:
+    settings, folder = ctx.settings, ctx.settings.home / ".config/infer"
+    if role := settings["agent.role"]:
+        if not (path := folder / f"roles/{role}.md").is_file():
+            roles = ", ".join(sorted(each.stem for each in folder.glob("roles/*.md"))) or "none"
+            raise InferError(f"There is no role {role}: write it in {path}. Roles: {roles}.")
+        return read_text(path)
+    if settings.source(KEY) == "a flag":
+        return str(settings[KEY])
+    general = settings[KEY] or (read_text(folder / "system.md") if (folder / "system.md").is_file() else "")
+    parts = [general, read_project_text(ctx.workspace, ".infer.md")]
+    return "\n\n".join(filter(None, parts)) or ctx.prompts(profile.prompt)

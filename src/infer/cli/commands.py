@@ -1,0 +1,19 @@
+"""Every command. Each is a module of this package with `run(arguments, settings)`, and `FLAGS` if it has its own."""
+
+from importlib import import_module
+from types import ModuleType
+
+COMMANDS = {
+    "repl": "Chat, line by line",
+    "init": "Set up a project's .infer folder",
+    "config": "Read and change settings",
+    "trust": "Let this project's settings apply",
+    "status": "Check the model, the sandbox and the settings",
+    "env": "Write a .env.example with the providers' keys",
+    "version": "Print the version",
+}
+
+
+def module_of(command: str) -> ModuleType:
+    """The empty name is the pipe's."""
+    return import_module(f"infer.cli.{command.replace('-', '_') or 'pipe'}")

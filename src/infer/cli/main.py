@@ -1,0 +1,87 @@
+"""The `infer` command."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from infer.cli.arguments import Arguments, UnknownFlag, parse
+from infer.cli.commands import COMMANDS, module_of
+from infer.cli.flags import SHARED_FLAGS
+from infer.core.errors import Cancelled, InferError
+from infer.host.settings.load import load
+from infer.host.terminal import tell
+
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    _prepare_streams()
+    status = _status_of(sys.argv[1:])
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)  # everything is saved and closed; taking the interpreter apart would only cost time
+
+
+def _status_of(argv: Sequence[str]) -> int:
+    verbose = False
+    try:
+        command, arguments = _find_command(argv)
+        verbose = "verbose" in arguments.flags
+        status = _run(command, arguments)
+        sys.stdout.flush()
+        return status
+    except (KeyboardInterrupt, Cancelled):
+        return INTERRUPTED
+    except BrokenPipeError:
+        return 0  # the reader has what it wanted
+    except Exception as error:
+        if verbose and (error.__cause__ or not isinstance(error, InferError)):
+            import traceback
+
+            tell(traceback.format_exc())
+        tell(f"infer: {_explain(error)}")
+        return error.status if isinstance(error, InferError) else 1
+
+
+def _find_command(argv: Sequence[str]) -> tuple[str, Arguments]:
+    """The first word decides. Which word that is depends on the flags, and a command may have flags of its own."""
+    try:
+        arguments = parse(argv, SHARED_FLAGS)
+    except UnknownFlag:
+        if not (command := next((word for word in argv if word in COMMANDS), "")):
+            raise
+        arguments = parse(argv, [*SHARED_FLAGS, *getattr(module_of(command), "FLAGS", ())])
+        if arguments.literal or arguments.words[:1] != [command]:
+            raise
+    if arguments.literal or not arguments.words or arguments.words[0] not in COMMANDS:
+        return "", arguments
+    return arguments.words[0], arguments._replace(words=arguments.words[1:])
+
+
+def _run(command: str, arguments: Arguments) -> int:
+    if "help" in arguments.flags:
+        from infer.cli.help import help_for
+
+        print(help_for(command))
+        return 0
+    settings = load(Path.cwd(), os.environ, arguments.overrides)
+    return module_of("version" if "version" in arguments.flags else command).run(arguments, settings) or 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InferError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
+    return f"{type(error).__name__}: {error}\nThis is a fault in infer. Run it again with --verbose for the traceback."
+
+
+def _prepare_streams() -> None:
+    """A closed stream becomes /dev/null, and a character that a stream cannot encode becomes a question mark."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        getattr(sys, name).reconfigure(errors="replace")

@@ -1,0 +1,36 @@
+"""Usage: infer [FLAGS] PROMPT
+       infer COMMAND [FLAGS]
+
+Does what the prompt asks, with a sandboxed shell, and prints the answer. Piped input comes before the prompt.
+
+  infer "what directory am I in"
+  cat crash.log | infer "why did this fail"
+  infer -j '{"name":"string","pid":0}' "the process that uses most memory"
+"""
+
+import sys
+
+from infer.app.profiles import PIPE
+from infer.cli.arguments import Arguments
+from infer.cli.commands import module_of
+from infer.cli.start import gather_prompt, open_agent
+from infer.core.errors import UsageError
+from infer.fronts.lines import Lines
+from infer.fronts.pipe import answer, read_stdin
+from infer.host.settings.layers import Settings
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    flags, rules = arguments.flags, []
+    if "json" in flags:
+        from infer.app.json_answers import answer_in_shape
+
+        rules.append(answer_in_shape(flags["json"], settings.workspace))
+    prompt = gather_prompt(arguments, settings, "" if "no-stdin" in flags else read_stdin())
+    if prompt is None and sys.stdin.isatty() and not rules:
+        return int(module_of("repl").run(arguments, settings))
+    if prompt is None:
+        raise UsageError('There is no prompt. Usage: infer [FLAGS] "PROMPT"; see `infer --help`.')
+    front = Lines(stream="stream" in flags and not rules, verbose="verbose" in flags)
+    with open_agent(arguments, settings, PIPE, front, rules) as agent:
+        return answer(agent, front, prompt)

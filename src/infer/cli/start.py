@@ -1,0 +1,37 @@
+"""What every front's command does first: settle trust, gather the prompt and open the agent."""
+
+from collections.abc import Sequence
+
+from infer.app.agent import Agent
+from infer.app.conversation import LATEST
+from infer.app.profiles import Profile
+from infer.cli.arguments import Arguments
+from infer.core.events import Approval, Front, Notice
+from infer.core.messages import Message, user
+from infer.core.rules import Rule
+from infer.host.attachments import read_image, read_text
+from infer.host.settings.layers import Settings
+from infer.host.settings.load import load
+from infer.host.settings.trust import trust
+
+
+def gather_prompt(arguments: Arguments, settings: Settings, piped: str = "") -> Message | None:
+    """Files, then piped input, then the words. None if there is nothing at all."""
+    files = [read_text(settings.workspace / name) for name in arguments.flags.get("file", ())]
+    images = [read_image(settings.workspace / name) for name in arguments.flags.get("image", ())]
+    text = "\n\n".join(filter(None, [*files, piped, " ".join(arguments.words).strip()]))
+    return user(text, images=images, outside=piped and "piped input") if text or images else None
+
+
+def open_agent(
+    arguments: Arguments, settings: Settings, profile: Profile, front: Front, rules: Sequence[Rule] = ()
+) -> Agent:
+    if untrusted := settings.untrusted:
+        question = f"Trust {untrusted.folder}? Its settings above can run programs and send your prompts elsewhere."
+        decision = front.approve(Approval(question, preview="\n".join(untrusted.ignored)))
+        if decision and decision.approved:
+            trust(settings)
+            settings = load(settings.workspace, settings.env, arguments.overrides)
+    for notice in settings.notices:
+        front.show(Notice(notice))
+    return Agent(settings, profile, front, resume=LATEST if "continue" in arguments.flags else "", rules=rules)

@@ -1,0 +1,114 @@
+"""The front for plain terminals and pipes: the answer on stdout, all else on stderr."""
+
+import sys
+from os.path import commonprefix
+
+from infer.core.errors import ToolError
+from infer.core.events import Approval, CallStarted, Decision, Event, Logged, Notice, Retry, Text
+from infer.core.messages import Call, Message, text_of
+from infer.host.terminal import ask, harmless, tell
+
+RESULT_CHARACTERS = 500
+
+
+class Lines:
+    def __init__(self, *, stream: bool = False, calls: bool = False, verbose: bool = False) -> None:
+        self.stream = StreamedText() if stream else None
+        self.refused = False  # whether anything was refused for want of an approver
+        self._calls = calls or verbose
+        self._verbose = verbose
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Text(text) if self.stream:
+                self.stream.add(text)
+            case Retry(reason, wait):
+                if self.stream:
+                    self.stream.start_again()
+                self.tell(f"{reason} Trying again in {wait:.3g} s.")
+            case Notice(text):
+                self.tell(text)
+            case CallStarted(call) if self._calls:
+                tell(describe_call(call), dim=True)
+            case Logged(message):
+                self._show_entry(message)
+
+    def tell(self, text: str) -> None:
+        tell("\n" * bool(self.stream and self.stream.is_mid_line and sys.stdout.isatty()) + f"infer: {text}")
+
+    def approve(self, approval: Approval) -> Decision | None:
+        preview = "".join(f"  {line}\n" for line in approval.preview.split("\n")) if approval.preview else ""
+        choices = "[y]es / [n]o" + (f" / [a]lways ({approval.always})" if approval.always else "")
+        if (answer := ask(f"{preview}{approval.question} {choices}: ")) is None:
+            return None
+        always = bool(approval.always) and answer.lower() in ("a", "always")
+        return Decision(always or answer.lower() in ("y", "yes"), always)
+
+    def _show_entry(self, entry: Message) -> None:
+        self.refused |= entry.get("refused") == "unattended"
+        if entry["role"] == "assistant" and self.stream:
+            self.stream.end()
+        if not self._verbose:
+            return
+        if entry["role"] == "tool":
+            text = text_of(entry)
+            tell(text[:RESULT_CHARACTERS].rstrip() + "…" * (len(text) > RESULT_CHARACTERS), dim=True)
+        elif usage := entry.get("usage"):
+            tell(f"tokens: {usage['input']} in ({usage['cached']} cached), {usage['output']} out", dim=True)
+
+
+class StreamedText:
+    """Prints a reply as it arrives. What is printed cannot be taken back, so a retried reply skips that part."""
+
+    def __init__(self) -> None:
+        self._printed: list[str] = []
+        self._to_skip = ""
+        self._skipped = 0
+
+    @property
+    def is_mid_line(self) -> bool:
+        return bool(self._printed) and not self._printed[-1].endswith("\n")
+
+    def add(self, text: str) -> None:
+        text = harmless(text)
+        if self._skipped < len(self._to_skip):
+            same = len(commonprefix([text, self._to_skip[self._skipped : self._skipped + len(text)]]))
+            self._skipped += same
+            text = text[same:]
+            if text and self._skipped < len(self._to_skip):
+                text = self._diverge() + text
+        if text:
+            self._printed.append(text)
+            print(text, end="", flush=True)
+
+    def start_again(self) -> None:
+        self._to_skip, self._skipped = "".join(self._printed), 0
+
+    def end(self) -> None:
+        if self.is_mid_line:
+            print(flush=True)
+        self._printed, self._to_skip, self._skipped = [], "", 0
+
+    def _diverge(self) -> str:
+        """Go on from the start of the line in which the new reply first differs."""
+        shared = self._to_skip[: self._skipped]
+        start = shared.rfind("\n") + 1
+        self.end()
+        tell("infer: The new reply differs from the one that was cut off, and goes on from there.")
+        self._printed = [shared[:start]]
+        return shared[start:]
+
+
+def describe_call(call: Call) -> str:
+    try:
+        arguments = call.arguments
+    except ToolError:
+        return f"{call.name} {call.raw_arguments[:200]}"
+    if call.name == "bash":
+        return f"$ {arguments.get('command', '')}"
+    return f"{call.name} {' '.join(f'{key}={value!r:.200}' for key, value in arguments.items())}"
+
+
+def print_answer(text: str) -> None:
+    if text := harmless(text).rstrip():
+        print(text, flush=True)

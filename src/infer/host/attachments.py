@@ -1,0 +1,56 @@
+"""Files and piped input that go into a prompt."""
+
+from pathlib import Path
+
+from infer.core.errors import InferError
+
+MAX_TEXT = 8 << 20  # about two million tokens
+MAX_IMAGE = 20 << 20
+SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
+
+
+def as_text(data: bytes, origin: str) -> str:
+    if len(data) > MAX_TEXT:
+        raise InferError(f"{origin} is too large: the limit is {MAX_TEXT >> 20} MiB. Cut it down with tail or grep.")
+    if b"\0" in data:
+        raise InferError(
+            f"{origin} is binary or UTF-16, not UTF-8 text. Attach an image with -i; convert text with iconv."
+        )
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+
+
+def read_text(path: Path) -> str:
+    return as_text(_read(path, MAX_TEXT), str(path))
+
+
+def read_project_text(project: Path, name: str) -> str:
+    """A project's file, or "". A cloned repository must not be able to link to files of the user's."""
+    path = project / name
+    return read_text(path) if path.is_file() and path.resolve().is_relative_to(project.resolve()) else ""
+
+
+def image_type(data: bytes) -> str | None:
+    """By content, since a file's name may lie."""
+    if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
+        return "webp"
+    return next((kind for signature, kind in SIGNATURES.items() if data.startswith(signature)), None)
+
+
+def read_image(path: Path) -> str:
+    """The image as a data URL."""
+    from base64 import b64encode
+
+    data = _read(path, MAX_IMAGE)
+    if not (kind := image_type(data)):
+        raise InferError(f"{path} is not a PNG, JPEG, GIF or WebP image.")
+    if len(data) > MAX_IMAGE:
+        raise InferError(f"{path} is too large: the limit for an image is {MAX_IMAGE >> 20} MiB.")
+    return f"data:image/{kind};base64,{b64encode(data).decode()}"
+
+
+def _read(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InferError(f"Cannot read {path}: {error.strerror}.") from None

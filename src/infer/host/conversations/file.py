@@ -1,0 +1,102 @@
+"""One conversation on disk: JSONL that people read, edit and append to."""
+
+import fcntl
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from infer.core.cancel import Cancel
+from infer.core.errors import InferError
+from infer.core.messages import Message, calls_of, images_of, text_of
+
+
+class ConversationFile:
+    def __init__(self, path: Path, notify: Callable[[str], None]) -> None:
+        self.path = path
+        self._notify = notify
+        self._read_to = 0
+        self._descriptor: int | None = None
+
+    def read_new(self) -> list[Message]:
+        """The entries that this object has neither read nor written."""
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self._read_to)
+                data = file.read()
+        except FileNotFoundError:
+            return []
+        # Only "\n" ends a line: U+2028 may stand inside a message. NULs are what a power cut leaves.
+        lines = [line for line in data.replace(b"\0", b"\n").split(b"\n") if line.strip(b" \t\r\xef\xbb\xbf")]
+        entries = [entry for entry in map(parse_entry, lines) if entry]
+        if lines and not entries and not self._read_to and not _is_torn_entry(lines[0]):
+            raise InferError(f"{self.path} is not a conversation (one JSON message a line), so it was left alone.")
+        if skipped := len(lines) - len(entries):
+            self._notify(f"Skipped {skipped} damaged {'line' if skipped == 1 else 'lines'} of {self.path}.")
+        self._read_to += len(data)
+        return entries
+
+    @contextmanager
+    def exclusively(self, cancel: Cancel) -> Iterator[None]:
+        """Other processes wait with their turns until the block ends."""
+        descriptor = self._open()
+        try:
+            if not _try_lock(descriptor):
+                self._notify("Waiting for another infer to finish its turn in this conversation.")
+                while not _try_lock(descriptor):
+                    cancel.sleep(0.05)
+            self._descriptor = descriptor
+            yield
+        finally:
+            self._descriptor = None
+            os.close(descriptor)
+
+    def append(self, entry: Message) -> None:
+        if self._descriptor is None:
+            with self.exclusively(Cancel()):
+                return self.append(entry)
+        line = json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n"
+        size = os.fstat(self._descriptor).st_size
+        if size and os.pread(self._descriptor, 1, size - 1) != b"\n":
+            line = b"\n" + line
+        try:
+            while line:
+                line = line[os.write(self._descriptor, line) :]
+        except OSError as error:
+            raise self._unsaved(error) from None
+        self._read_to = os.fstat(self._descriptor).st_size
+        return None
+
+    def _open(self) -> int:
+        try:
+            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            return os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise self._unsaved(error) from None
+
+    def _unsaved(self, error: OSError) -> InferError:
+        return InferError(f"Cannot save the conversation to {self.path}: {error.strerror}. Fix that, or use --no-save.")
+
+
+def parse_entry(line: bytes) -> Message | None:
+    """None for a line that is torn, or that is no message."""
+    try:
+        entry: Any = json.loads(line.decode("utf-8-sig", "replace"))
+        texts = [entry["role"], text_of(entry), *images_of(entry), *(part for call in calls_of(entry) for part in call)]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+    return entry if all(isinstance(text, str) for text in texts) else None
+
+
+def _is_torn_entry(line: bytes) -> bool:
+    return line.replace(b" ", b"")[:7] in b'{"role"' and len(line) > 1
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

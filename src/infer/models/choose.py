@@ -1,0 +1,83 @@
+"""From the settings to the model that is meant."""
+
+from infer.core.context import Settings
+from infer.core.errors import InferError, UsageError
+from infer.models.endpoint import Endpoint
+from infer.models.providers import PROVIDERS
+
+DEFAULT_FOR_URL = "gemma4:latest"
+
+
+def configured_name(settings: Settings) -> str:
+    """The model that the settings ask for, or "" if they leave it open."""
+    return str(
+        settings["agent.model"] or (DEFAULT_FOR_URL if _url(settings)[0] else min(settings["models"], default=""))
+    )
+
+
+def embedded_source(settings: Settings, name: str) -> str | None:
+    """What the embedded server is to load, where "" is its default; None if `name` is some other model."""
+    if name[:6] not in ("local", "local:", "local/") or name in settings["models"] or _url_is_binding(settings):
+        return None
+    return name[6:]
+
+
+def endpoint_for(settings: Settings, name: str) -> Endpoint:
+    url, key = _url(settings)
+    if name in settings["models"] and not _url_is_binding(settings):
+        return _named(settings, name)
+    if url:
+        return Endpoint(name, "openai-compatible", name, _checked(url), key)
+    vendor, _, model = name.partition("/")
+    if vendor not in PROVIDERS or not model:
+        vendor, model = "ollama", name
+    return _at_vendor(settings, Endpoint(name, vendor, model, "", key if _is_passed(settings, "api_key") else ""))
+
+
+def _url(settings: Settings) -> tuple[str, str]:
+    if settings["url"] or settings["gateway.run"] or not settings["gateway.url"]:
+        return settings["url"], settings["api_key"]
+    return settings["gateway.url"].rstrip("/").removesuffix("/v1") + "/v1", settings["gateway.api_key"]
+
+
+def _url_is_binding(settings: Settings) -> bool:
+    """With -u or INFER_URL every name goes to that URL. One in a file yields to named models and to `local`."""
+    return bool(settings["url"]) and _is_passed(settings, "url")
+
+
+def _is_passed(settings: Settings, key: str) -> bool:
+    """Whether a flag or a variable gave the value, rather than a file."""
+    return settings.strength(key) > 0 and not settings.source(key).startswith("/")
+
+
+def _named(settings: Settings, name: str) -> Endpoint:
+    entry = settings["models"][name]
+    vendor = entry["provider"] or "openai-compatible"
+    if vendor not in PROVIDERS:
+        raise UsageError(f"models.{name}.provider is {vendor!r}. Providers: {', '.join(sorted(PROVIDERS))}.")
+    return _at_vendor(
+        settings, Endpoint(name, vendor, entry["model"] or name, entry["base_url"], entry["api_key"], entry)
+    )
+
+
+def _at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
+    """The endpoint with what it leaves open filled in from its provider's row."""
+    provider = endpoint.provider
+    key = endpoint.key or next(filter(None, map(settings.variable, provider.keys)), "")
+    if not (endpoint.url or provider.url):
+        raise UsageError(f"The model {endpoint.name} needs a base_url under `models`.")
+    if provider.keys and not key and not endpoint.url:
+        raise InferError(f"No key for {endpoint.vendor}. Set {provider.keys[0]} in the environment or in .env.")
+    return endpoint._replace(url=_checked(endpoint.url or provider.url), key=key)
+
+
+def _checked(url: str) -> str:
+    from urllib.parse import urlsplit
+
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    except ValueError:
+        pass
+    raise UsageError(f"{url!r} is not a URL such as http://localhost:11434/v1.")

@@ -1,0 +1,50 @@
+"""Finding a model where the settings name none."""
+
+import json
+from collections.abc import Iterator
+
+from infer.core.cancel import Cancel
+from infer.core.context import Settings
+from infer.core.errors import ModelError
+from infer.host.http import Http, HttpError, HttpRequest
+from infer.models.choose import DEFAULT_FOR_URL
+from infer.models.endpoint import Endpoint
+from infer.models.failures import refusal
+from infer.models.providers import LOCAL_SERVERS, PROVIDERS
+
+
+def discover(settings: Settings) -> Iterator[tuple[str, str]]:
+    """Each model at hand and why, the best first: servers on this machine, then providers with a key."""
+    for vendor in LOCAL_SERVERS:
+        try:
+            served = list_models(settings, Endpoint(vendor, vendor, "", PROVIDERS[vendor].url), seconds=1) or []
+        except ModelError:
+            continue
+        if talkers := [model for model in served if "embed" not in model]:
+            yield f"{vendor}/{DEFAULT_FOR_URL if DEFAULT_FOR_URL in talkers else talkers[0]}", f"{vendor} is running"
+    for vendor, provider in PROVIDERS.items():
+        if provider.default_model and (variable := next(filter(settings.variable, provider.keys), None)):
+            yield f"{vendor}/{provider.default_model}", f"{variable} is set"
+
+
+def list_models(settings: Settings, endpoint: Endpoint, seconds: float = 10) -> list[str] | None:
+    """None where the provider answers, but keeps no such list."""
+    http = Http(settings.env)
+    request = HttpRequest(
+        endpoint.url_of("/models"), {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    )
+    try:
+        with http.open(request, Cancel(), seconds) as response:
+            body = response.read()
+    except HttpError as error:
+        raise ModelError(f"No reply from {endpoint.address}: {error}\nStart that server, or correct the URL.") from None
+    finally:
+        http.close()
+    if response.status in (404, 405):
+        return None
+    if response.status != 200:
+        raise refusal(endpoint, response.status, response.headers, body)
+    try:
+        return [str(model["id"]) for model in json.loads(body)["data"] or ()]
+    except (ValueError, LookupError, TypeError):
+        raise ModelError(f"{endpoint.address} answers, but not with a list of models. Check the URL.") from None

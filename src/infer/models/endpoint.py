@@ -1,0 +1,29 @@
+"""One model at one address."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from infer.models.providers import PROVIDERS, Provider
+
+
+class Endpoint(NamedTuple):
+    name: str  # what the user calls it
+    vendor: str  # a key of PROVIDERS
+    model: str
+    url: str
+    key: str = ""
+    options: Mapping[str, Any] = {}  # its entry under `models`
+
+    @property
+    def provider(self) -> Provider:
+        return PROVIDERS[self.vendor]
+
+    @property
+    def address(self) -> str:
+        """The URL without any password or query, to be shown."""
+        scheme, _, rest = self.url.partition("://")
+        return f"{scheme}://{rest.rpartition('@')[2]}".partition("?")[0]
+
+    def url_of(self, path: str) -> str:
+        base, mark, query = self.url.partition("?")
+        return base.rstrip("/").removesuffix(path) + path + mark + query

@@ -1,0 +1,1 @@
+"""Wire formats. Each module has `encode(endpoint, request) -> HttpRequest` and `decode(chunks, draft)`."""

@@ -1,0 +1,66 @@
+"""A reply while it arrives. Every decoder fills one in."""
+
+import os
+from collections.abc import Callable
+
+from infer.core.events import Event, Text, Thinking
+from infer.core.messages import Call, Json, Message
+from infer.models.wire.think_tags import ThinkTags
+
+
+class StreamError(Exception):
+    """The stream held an error object, which is this exception's argument."""
+
+
+class DraftCall:
+    def __init__(self, call_id: str = "", name: str = "") -> None:
+        self.id = call_id
+        self.name = name
+        self.arguments: list[str] = []
+
+    def whole(self) -> Call:
+        arguments = "".join(self.arguments)
+        empty = arguments.strip() in ("", "null")
+        return Call(self.id or f"call_{os.urandom(8).hex()}", self.name, "{}" if empty else arguments)
+
+
+class Draft:
+    def __init__(self, show: Callable[[Event], None]) -> None:
+        self.text: list[str] = []
+        self.reasoning: list[str] = []
+        self.calls: list[DraftCall] = []
+        self.usage: Json = {}
+        self.replay: Json = {}  # what the provider wants back unchanged, in the wire format's own terms
+        self.finished = False  # whether the stream said that the reply is whole
+        self.cut_off = False  # by the output limit
+        self._show = show
+        self._tags = ThinkTags(self._say, self.think)
+        self.say = self._tags.feed
+
+    def think(self, text: str) -> None:
+        self.reasoning.append(text)
+        self._show(Thinking(text))
+
+    def count(self, input_tokens: int, output_tokens: int, cached: int = 0, cache_written: int = 0) -> None:
+        """Input includes what was read from the cache and written to it. Output includes reasoning."""
+        self.usage = {"input": input_tokens, "output": output_tokens, "cached": cached, "cache_written": cache_written}
+
+    def message(self) -> Message:
+        self._tags.flush()
+        text, reasoning = "".join(self.text), "".join(self.reasoning)
+        # Some chat templates open the block in the prompt, so that the reply has only its end.
+        before, tag, after = text.partition("\n</think>\n")
+        if tag and "<think>" not in before and not before.count("`") % 2:
+            text, reasoning = after.lstrip(), reasoning + before
+        optional = {
+            "tool_calls": [call.whole().as_json() for call in self.calls],
+            "reasoning": reasoning,
+            "replay": self.replay,
+            "usage": self.usage,
+            "cut_off": self.cut_off,
+        }
+        return {"role": "assistant", "content": text} | {key: value for key, value in optional.items() if value}
+
+    def _say(self, text: str) -> None:
+        self.text.append(text)
+        self._show(Text(text))
