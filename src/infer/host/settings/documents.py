@@ -2,14 +2,22 @@
 
 import json
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from infer import __version__
 from infer.core.errors import InferError
 from infer.host.files import cached
 from infer.host.settings import keys
 from infer.host.settings.keys import Key
+
+
+class Entry(NamedTuple):
+    spelling: Key  # the names that lead to it in the file
+    key: Key
+    value: Any
+    known: bool
 
 
 def read_text(path: Path) -> str:
@@ -23,7 +31,10 @@ def read_text(path: Path) -> str:
 
 def read_mapping(path: Path) -> dict[str, Any]:
     """A file's content as plain JSON data."""
-    text = read_text(path)
+    return parse_mapping(path, read_text(path))
+
+
+def parse_mapping(path: Path, text: str) -> dict[str, Any]:
     data = _parse_json(path, text) if path.suffix == ".json" else _parse_yaml(path, text)
     if not isinstance(data, dict | None):
         raise InferError(f"{path} must hold keys with values, such as `agent.model: local`. Correct the file.")
@@ -32,13 +43,14 @@ def read_mapping(path: Path) -> dict[str, Any]:
 
 def _parse_json(path: Path, text: str) -> Any:
     try:
-        return json.loads((text.strip() and text) or "{}")
+        return json.loads(text) if text.strip() else None
     except json.JSONDecodeError as error:
         raise InferError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Correct the file.") from None
 
 
 def _parse_yaml(path: Path, text: str) -> Any:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         return json.loads(json.dumps(YAML(typ="safe", pure=True).load(text), default=str))
@@ -57,25 +69,30 @@ def read_settings(home: Path, path: Path, section: Key) -> tuple[dict[Key, Any],
     return {tuple(key): value for key, value in pairs}, notice
 
 
+def entries(mapping: dict[str, Any], section: Key, within: Key = ()) -> Iterator[Entry]:
+    for name, value in mapping.items():
+        key = keys.below(section, name)
+        if not keys.find(key) and not (isinstance(value, dict) and keys.is_section(key)):
+            key = keys.parse(name, section) or key
+        if found := keys.find(key):
+            yield Entry((*within, name), found[1], value, known=True)
+        elif isinstance(value, dict) and keys.is_section(key):
+            yield from entries(value, key, (*within, name))
+        else:
+            yield Entry((*within, name), key, value, known=False)
+
+
 def _sort_out(path: Path, section: Key) -> tuple[list[tuple[Key, Any]], str]:
     known: dict[Key, Any] = {}
-    unknown: list[str] = []
-
-    def walk(section: Key, mapping: dict[str, Any]) -> None:
-        for name, value in mapping.items():
-            key = keys.below(section, name)
-            if not keys.find(key) and not (isinstance(value, dict) and keys.is_section(key)):
-                key = keys.parse(name, section) or key
-            if found := keys.find(key):
-                if found[1] not in known or found[1] == (*section, name):  # the proper spelling beats the others
-                    known[found[1]] = value
-            elif isinstance(value, dict) and keys.is_section(key):
-                walk(key, value)
-            elif value is not None:
-                unknown.append(".".join(key) + _first_leaf(value))
-
-    walk(section, read_mapping(path))
-    return [pair for pair in known.items() if pair[1] is not None], _about_unknown(path, unknown)
+    unknown = []
+    for spelling, key, value, is_known in entries(read_mapping(path), section):
+        if value is None:
+            continue
+        if not is_known:
+            unknown.append(".".join(key) + _first_leaf(value))
+        elif key not in known or key == section + spelling:  # the proper spelling beats the others
+            known[key] = value
+    return list(known.items()), _about_unknown(path, unknown)
 
 
 def _first_leaf(value: Any) -> str:
@@ -93,6 +110,6 @@ def _about_unknown(path: Path, unknown: list[str]) -> str:
 
 
 def first_few(names: list[str]) -> str:
-    """A list short enough for one line. The names may be a stranger's, so control codes are left out."""
-    shown = "".join(filter(str.isprintable, ", ".join(name[:120] for name in names[:3])))
+    """A list that stays one short line, even where the names are a stranger's."""
+    shown = ", ".join(" ".join(name[:120].split()) for name in names[:3])
     return shown + (f" and {len(names) - 3} more" if names[3:] else "")

@@ -1,6 +1,7 @@
 """Settings as layers of values, of which the strongest that has a key wins."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from infer.host.settings.keys import Key
 from infer.host.settings.places import Project, absolute
 from infer.host.settings.schema import SCHEMA
 from infer.host.settings.trust import Untrusted
-from infer.host.settings.variables import dotenv_may_supply, read_dotenv
+from infer.host.settings.variables import CREDENTIALS, read_dotenv
 
 
 class Layer(NamedTuple):
@@ -27,6 +28,7 @@ class Settings:
         self.trusted_project: Path | None = None
         self.untrusted: Untrusted | None = None  # set where something was ignored for want of trust
         self.layers = [Layer("the default", {})]  # weakest first
+        self.flags: Mapping[str, Any] = {}
         self.notices: list[str] = []
         self.faults: list[InferError] = []  # raised by the first read, so that `infer config` can still repair them
         self._overridden = Layer("this conversation", {})
@@ -77,15 +79,14 @@ class Settings:
         return twin
 
     def variable(self, name: str) -> str:
-        """From the environment or else the project's `.env`, which gives only credentials until it is trusted."""
-        if value := self.env.get(name):
-            return value
-        if not dotenv_may_supply(name, self.trusted_project is not None):
-            return ""
-        if ".env" not in self._looked_up:
-            far, near = (read_dotenv(self.home, folder / ".env") for folder in (self.project.folder, self.workspace))
-            self._looked_up[".env"] = far | near
-        return str(self._looked_up[".env"].get(name, ""))
+        """From the environment or else `.env`, which gives only credentials: it could be a stranger's."""
+        is_credential = name.endswith(CREDENTIALS) and not name.startswith("INFER_")
+        return self.env.get(name) or (self.dotenv.get(name, "") if is_credential else "")
+
+    @cached_property
+    def dotenv(self) -> dict[str, str]:
+        project, workspace = (read_dotenv(self.home, each / ".env") for each in (self.project.folder, self.workspace))
+        return project | workspace
 
     def secrets(self) -> set[str]:
         """Those that a stronger layer hides are secret still."""
@@ -101,14 +102,21 @@ def checked(given: Mapping[str, Any]) -> dict[Key, Any]:
     """Values from the command line or from code, converted. None stands for the default."""
     converted = {}
     for dotted, value in given.items():
-        key = keys.parse(dotted)
-        if not key or not (found := keys.find(key)):
-            raise unknown_key(dotted)
+        key = setting_key(dotted)
+        row = keys.row_of(key)
         try:
-            converted[key] = values.default(found[0]) if value is None else values.convert(found[0], value)
+            converted[key] = values.default(row) if value is None else values.convert(row, value)
         except ValueError as error:
             raise UsageError(f"{dotted} {error}.") from None
     return converted
+
+
+def setting_key(dotted: str) -> Key:
+    """The key of one setting, not of a section, as a user typed it."""
+    key = keys.parse(dotted)
+    if not key or not keys.find(key):
+        raise unknown_key(dotted)
+    return key
 
 
 def unknown_key(dotted: str) -> InferError:

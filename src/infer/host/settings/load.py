@@ -20,6 +20,7 @@ def load(workspace: Path, env: Mapping[str, str], overrides: Mapping[str, Any] =
     flags = checked(overrides)
     home = Path(env.get("HOME") or os.path.expanduser("~")).absolute()
     settings = Settings(home, workspace, env, find_project(workspace, home))
+    settings.flags = overrides
     if is_trusted(home, settings.project):
         settings.trusted_project = settings.project.folder
     for file in user_files(home):
@@ -39,14 +40,19 @@ def load(workspace: Path, env: Mapping[str, str], overrides: Mapping[str, Any] =
     return settings
 
 
+def reload(settings: Settings) -> Settings:
+    """The settings as the files are now, after `trust` or an edit."""
+    return load(settings.workspace, settings.env, settings.flags)
+
+
 def _read(settings: Settings, file: SettingsFile) -> dict[Key, Any] | None:
     try:
         raw, notice = read_settings(settings.home, *file)
     except InferError as fault:
         settings.faults.append(fault)
         return None
-    settings.notices += [notice] * bool(notice)
-    raw.pop(("config",), None)
+    if notice:
+        settings.notices.append(notice)
     return raw
 
 
@@ -55,7 +61,7 @@ def _add_file(settings: Settings, file: SettingsFile) -> None:
     for key, raw in (_read(settings, file) or {}).items():
         row, dotted = keys.row_of(key), ".".join(key)
         try:
-            value = _expand(settings, raw, "" if values.holds_secret(row) else f"{file.path}: {dotted}")
+            value = _expand(settings, file, key, raw)
             if value != "" or (raw == "" and row.kind is str):  # a blank is a value only where it was written as text
                 layer.values[key] = values.convert(row, value)
         except ValueError as error:
@@ -66,13 +72,12 @@ def _add_file(settings: Settings, file: SettingsFile) -> None:
     settings.layers.append(layer)
 
 
-def _expand(settings: Settings, raw: Any, place: str) -> Any:
-    """Without a `place`, unset variables pass in silence: people list more providers than they have keys for."""
-
+def _expand(settings: Settings, file: SettingsFile, key: Key, raw: Any) -> Any:
     def variable(name: str, default: str | None) -> str:
-        value = settings.variable(name)
-        if place and not value and default is None:
-            settings.notices.append(f"{place} uses ${{{name}}}, which is not set.")
+        value = settings.variable(name) or (settings.dotenv.get(name) if file in settings.project.files else "")
+        # A missing key passes in silence: people list more providers than they have keys for.
+        if not value and default is None and not values.holds_secret(keys.row_of(key)):
+            settings.notices.append(f"{file.path}: {'.'.join(key)} uses ${{{name}}}, which is not set.")
         return value or default or ""
 
     return values.expand(raw, variable)
@@ -93,14 +98,15 @@ def _add_untrusted_project(settings: Settings) -> None:
                 if row.harmless:
                     layer.values[key] = values.convert(row, value)
                 if not row.harmless or "${" in repr(value):
-                    ignored.append("variables in " * row.harmless + ".".join(key))
+                    ignored.append(("variables in " if row.harmless else "") + ".".join(key))
             except ValueError:
                 ignored.append(".".join(key))
         settings.layers.append(layer)
     if ignored := ignored + [str(path.relative_to(project.folder)) for path in unread]:
         changed = str(project.folder) in trusted_projects(settings.home)
         settings.untrusted = Untrusted(project.folder, ignored, names_url, changed)
-        settings.notices += [settings.untrusted.notice] * (not names_url)
+        if not names_url:
+            settings.notices.append(settings.untrusted.notice)
 
 
 def _add_named_file(settings: Settings, path: Path, remedy: str) -> None:

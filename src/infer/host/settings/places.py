@@ -51,6 +51,12 @@ def profile_file(home: Path, name: str) -> Path:
     return home / PROFILES / f"{name}.json"
 
 
+def file_for(key: Key, folder: Path) -> SettingsFile:
+    """Where in a `.infer/` a key belongs."""
+    own = folder / f"{key[0]}.yaml"
+    return SettingsFile(own, key[:1]) if key[1:] and own.is_file() else SettingsFile(folder / "config.yaml")
+
+
 def absolute(path: str, home: Path, workspace: Path) -> Path:
     return home / path[2:] if path == "~" or path.startswith("~/") else workspace / path
 

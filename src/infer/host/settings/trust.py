@@ -77,10 +77,15 @@ def trust(settings: "Settings") -> None:
         projects.setdefault(str(settings.project.folder), {}).update(digests(settings.home, settings.project))
 
 
-def trust_own_change(home: Path, folder: Path, path: Path) -> None:
-    """Accept one file that infer itself has just written, and no other."""
-    with _record(home) as projects:
-        projects.setdefault(str(folder), {})[str(path.relative_to(folder))] = digest(path)
+@contextmanager
+def own_change(settings: "Settings", path: Path) -> Iterator[None]:
+    """Keeps the project trusted while infer writes one of its files, but only if nothing in it was being ignored."""
+    folder = settings.project.folder
+    before = digests(settings.home, settings.project)
+    yield
+    if not settings.untrusted and (path in settings.project.guarded or path.parent == settings.project.infer_folder):
+        with _record(settings.home) as projects:
+            projects.setdefault(str(folder), {}).update(before | {str(path.relative_to(folder)): digest(path)})
 
 
 def revoke(home: Path, folder: Path) -> bool:

@@ -51,7 +51,3 @@ def read_dotenv(home: Path, path: Path) -> dict[str, str]:
         return {line.key: line.value for line in parse_stream(StringIO(read_text(path))) if line.key and line.value}
 
     return cached(home, "dotenv", [path], parse) if os.path.isfile(path) else {}
-
-
-def dotenv_may_supply(name: str, trusted: bool) -> bool:
-    return not name.startswith("INFER_") and (trusted or name.endswith(CREDENTIALS))
