@@ -106,6 +106,7 @@ def test_bad_keys_values_and_verbs_change_nothing(infer, home):
 
 def test_a_file_with_invalid_values_can_be_repaired(infer):
     path = infer.configure("agent: {max_turns: many}\nsandbox: {network: perhaps}\nstray: 1\n")
+    assert "agent.max_turns must be" in infer("config", "get", "model", status=1).stderr
     assert "sandbox.network must be" in infer("config", "set", "agent.max_turns", "3").stderr
     infer("config", "unset", "sandbox.network")
     infer("config", "unset", "stray")

@@ -76,6 +76,12 @@ def test_a_list_flag_adds_to_the_configured_list(settings_from):
     assert settings_from("sandbox: {allow: [a]}", {"sandbox.allow": ["b,c"]})["sandbox.allow"] == ["a", "b,c"]
 
 
+def test_a_blank_in_a_generated_file_hides_nothing(settings_from, workspace):
+    write(workspace / ".infer/config.yaml", 'agent: {model: ""}\ngateway: {api_key: ""}')
+    trust(settings_from("model: mine\ngateway.api_key: key"))
+    assert (settings_from()["model"], settings_from()["gateway.api_key"]) == ("mine", "key")
+
+
 def test_values_expand_variables(settings_from):
     config = 'url: ${A}/${B:-v1}/$${C}\nagent.max_turns: ${N:-7}\napi_key: ${NONE}\nmodel: "${GONE}"'
     settings = settings_from(config, A="http://a")

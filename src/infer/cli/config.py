@@ -34,7 +34,7 @@ FLAGS = [
 ALWAYS_SHOWN = ("profile", "url", "model", "api_key")
 
 
-def run(arguments: Arguments, settings: Settings) -> None:
+def run(arguments: Arguments, settings: Settings) -> int:
     verbs: Verbs = {"show": _show, "get [KEY]": _get, "set KEY VALUE": _set, "unset KEY": _unset}
     dispatch("config", {**verbs, **profiles.VERBS}, arguments, settings, default="show")
     after = reload(settings)
@@ -42,6 +42,8 @@ def run(arguments: Arguments, settings: Settings) -> None:
         tell(str(remark))
     if after.untrusted and after.untrusted.names_url:
         tell(after.untrusted.notice)
+    only_read = arguments.words[:1] in ([], ["show"], ["get"])
+    return 1 if only_read and after.faults else 0
 
 
 def _show(arguments: Arguments, settings: Settings) -> None:

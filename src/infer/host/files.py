@@ -3,7 +3,6 @@
 import json
 import os
 import time
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -56,6 +55,8 @@ def locked(path: Path, wait: bool = True) -> Iterator[None]:
 
 def cached(home: Path, name: str, sources: Iterable[Path], derive: Callable[[], T], version: Any = "") -> T:
     """`derive()`, which returns JSON data, kept in ~/.infer/cache until a source file or `version` changes."""
+    import zlib
+
     stamps = {str(source): stamp(source) for source in sources}
     entry = home / f".infer/cache/{name}-{zlib.crc32(ascii(list(stamps)).encode()):08x}.json"
     key = repr((version, stamps))

@@ -1,7 +1,6 @@
 """Reading YAML and JSON files of settings."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -64,6 +63,8 @@ def _parse_yaml(path: Path, text: str) -> Any:
 
 def read_settings(home: Path, path: Path, section: Key) -> tuple[dict[Key, Any], str]:
     """A file's raw values by key, and a notice about its unknown keys, if it has any."""
+    import zlib
+
     schema = (__version__, zlib.crc32(" ".join(keys.SPELLINGS).encode()), section)
     pairs, notice = cached(home, "settings", [path], lambda: _sort_out(path, section), schema)
     return {tuple(key): value for key, value in pairs}, notice
@@ -86,7 +87,7 @@ def _sort_out(path: Path, section: Key) -> tuple[list[tuple[Key, Any]], str]:
     known: dict[Key, Any] = {}
     unknown = []
     for spelling, key, value, is_known in entries(read_mapping(path), section):
-        if value is None:
+        if value in (None, ""):  # generated files are full of blanks, which must not hide a weaker file's values
             continue
         if not is_known:
             unknown.append(".".join(key) + _first_leaf(value))

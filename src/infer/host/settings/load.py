@@ -62,7 +62,7 @@ def _add_file(settings: Settings, file: SettingsFile) -> None:
         row, dotted = keys.row_of(key), ".".join(key)
         try:
             value = _expand(settings, file, key, raw)
-            if value != "" or (raw == "" and row.kind is str):  # a blank is a value only where it was written as text
+            if value != "":
                 layer.values[key] = values.convert(row, value)
         except ValueError as error:
             remedy = f"Correct it there, or run `infer config unset {dotted}`."
