@@ -20,5 +20,5 @@ def dispatch(command: str, verbs: Verbs, arguments: Arguments, settings: Setting
             if not most - usage.count("[") <= len(words) <= most:
                 raise UsageError(f"Usage: infer {command} {usage}")
             return verb(arguments, settings, *words[len(name) :])
-    near = [usage for usage in verbs if usage.split()[:1] == words[:1]] or filter(None, verbs)
-    raise UsageError(f"Usage: infer {command} {' | '.join(near)}")
+    near = [usage for usage in verbs if usage.split()[:1] == words[:1]] or verbs
+    raise UsageError(f"Usage: infer {command} {' | '.join(usage or '(no verb)' for usage in near)}")

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from infer import __version__
 from infer.core.errors import InferError
-from infer.host.files import cached
+from infer.host.files import cached, stamp
 from infer.host.settings import keys
 from infer.host.settings.keys import Key
 
@@ -65,8 +64,8 @@ def read_settings(home: Path, path: Path, section: Key) -> tuple[dict[Key, Any],
     """A file's raw values by key, and a notice about its unknown keys, if it has any."""
     import zlib
 
-    schema = (__version__, zlib.crc32(" ".join(keys.SPELLINGS).encode()), section)
-    pairs, notice = cached(home, "settings", [path], lambda: _sort_out(path, section), schema)
+    reader = (stamp(Path(__file__)), zlib.crc32(" ".join(keys.SPELLINGS).encode()), section)
+    pairs, notice = cached(home, "settings", [path], lambda: _sort_out(path, section), reader)
     return {tuple(key): value for key, value in pairs}, notice
 
 

@@ -114,8 +114,10 @@ def checked(given: Mapping[str, Any]) -> dict[Key, Any]:
 def setting_key(dotted: str) -> Key:
     """The key of one setting, not of a section, as a user typed it."""
     key = keys.parse(dotted)
-    if not key or not keys.find(key):
+    if not key:
         raise unknown_key(dotted)
+    if not keys.find(key):
+        raise InferError(f"{dotted} is not one setting. Name a key below it; `infer config get {dotted}` lists them.")
     return key
 
 
