@@ -108,7 +108,7 @@ def test_every_part_of_a_line_must_be_covered(gh, infer, model, workspace):
     lines += ["PATH=. gh", "cd .. && gh", "cd link && gh", "cd && gh", "gh 'open", "X=1"]
     (workspace / "link").symlink_to(workspace.parent)
     model.play(*(bash(line, escalate="full") for line in lines))
-    infer("--allow", "gh *", "go", status=3)
+    infer("--allow", "gh *", "-n", "30", "go", status=3)
     assert reach(model) == [["Not", "run:"]] * len(lines)
     assert not (workspace / "made").exists()
 

@@ -12,7 +12,6 @@ WHATEVER_THE_ARGUMENTS = """
 """
 UNSAFE_OPTIONS = {
     "file": "-C --compile -z -Z --uncompress",
-    "printf": "-v",
     "rg": "--pre --hostname-bin -z --search-zip",
     "sort": "-o --output --compress-program -T --temporary-directory",
     "tree": "-o -R",
@@ -65,6 +64,8 @@ def _arguments_only_read(program: str, arguments: Sequence[Word]) -> bool:
         return _git_only_reads(texts)
     if not all(word.known for word in arguments):
         return False
+    if program == "printf":  # `-v` and `%n` set variables
+        return not any(re.search(r"^-v|%[^a-zA-Z]*[hjlLtz]*n", text) for text in texts)
     if program == "uniq":  # its second file is written
         return all(re.fullmatch(r"-[cdDiu]+", text) for text in texts[:-1])
     if program == "date":

@@ -91,6 +91,8 @@ class Walk:
             require(not (source(before).endswith("(") and source(after).startswith("(")), node)  # arithmetic
             return
         gap = self._gap(before, after).replace(b"\\\n", b"")
+        if before.type in ("elif_clause", "else_clause"):  # these include their last separator
+            return
         in_header = not before.is_named or after.type == "comment" or node.type == "for_statement"
         require(gap if in_header else b"\n" in gap or before.type == "comment", node)
 

@@ -39,7 +39,7 @@ class Escalation:
         missing = [part for part in self.parts if not any(matches(pattern, part) for pattern in patterns)]
         if missing or not self.parts:
             prefixes = self._prefixes(missing)
-            need = f"`{textwrap.shorten(self.line, 200)}` {NEEDS[self.step]}"
+            need = f"`{textwrap.shorten(' ↵ '.join(self.line.splitlines()), 200)}` {NEEDS[self.step]}"
             answer = ask(self.ctx, self._approval(prefixes), need, self._remedy(prefixes))
             if isinstance(answer, Result):
                 return answer
