@@ -69,7 +69,7 @@ def test_an_untrusted_project_may_pick_a_model_but_no_vendor_or_download(infer, 
     infer.without_model()
     for name in ("groq/llama", "local:someone/model"):
         write(workspace / ".infer.json", json.dumps({"model": name}))
-        assert "infer trust" in infer("hi", env={"GROQ_API_KEY": "k"}, status=1).stderr
+        assert "infer trust" in infer("hi", env={"GROQ_API_KEY": "k", "https_proxy": model.url}, status=1).stderr
 
 
 def test_a_running_server_is_found_before_a_key(infer, model, monkeypatch):

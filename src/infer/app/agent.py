@@ -49,7 +49,7 @@ class Agent:
             front=front,
         )
         ctx.system = system_prompt(ctx, profile)
-        ctx.rules = [*rules, WholeAnswer(), StepLimit(profile.max_steps), Permission(), MaskSecrets()]
+        ctx.rules = [StepLimit(profile.max_steps), *rules, WholeAnswer(), Permission(), MaskSecrets()]
         if settings["tools.enabled"]:
             ctx.tools = Toolbox([*[bash] * settings["tools.bash.enabled"], *tools])
             if settings["tools.bash.enabled"]:

@@ -15,7 +15,7 @@ NO_MODEL = (
 
 def choose_model(settings: Settings, front: Front) -> Model:
     name = configured_name(settings) or _find_model(settings, front)
-    if settings.untrusted and _is_untrusted_choice(settings, name):
+    if not settings.trusted_project and _is_untrusted_choice(settings, name):
         raise InferError(
             f"The project {settings.project.folder} is not trusted and asks for {name}, so nothing was sent.\n"
             "Run `infer trust`, or name a model with -m."
