@@ -1,0 +1,173 @@
+"""The one statement of what may be read and written. Every back end, and the file tools, derive from it."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+
+from infer.core.context import Context, Settings
+from infer.core.errors import ToolError
+from infer.host.git import find_repository
+from infer.host.sandbox.credentials import credential_stores
+
+HIDDEN, READ, WRITE = "hidden", "read", "write"
+PROJECT_SETTINGS = (".infer", ".infer.json", ".mcp.json")
+# inference-gateway's files list these as protected. git and the project's programs still have to read them.
+STAY_READABLE = (".git", ".infer", "*.env", ".env", ".env.*", ".env*")
+NOT_SEARCHED = (".git", "node_modules", ".venv")
+
+
+class Boundary:
+    """`zones` gives paths their access, outermost first. The innermost zone round a path decides."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.home = os.path.realpath(settings.home)
+        self.workspace = os.path.realpath(settings.workspace)
+        self.cache = os.path.realpath(f"{self.home}/.cache/infer/sandbox") + "/" + _folder_name(self.workspace)
+        self.log = settings["session"] and self._absolute(settings["session"])
+        self.store = self._absolute(settings["storage.jsonl.path"])
+        self.patterns = [pattern.rstrip("/") for pattern in settings["tools.sandbox.protected_paths"]]
+        self.zones = {"/": READ}
+        self.protected: list[str] = []  # as named, present or not, and within reach of a command but for this list
+        self._open_temporary_space()
+        self._open_workspace()
+        self._protect_settings()
+        self._hide_credentials()
+        self._protect_patterns()
+        self._pin_parents()
+        self.zones = dict(sorted(self.zones.items()))
+
+    @classmethod
+    def of(cls, ctx: Context) -> "Boundary":
+        """For `ctx.use(Boundary.of)`."""
+        return cls(ctx.settings)
+
+    def may_read(self, path: str | os.PathLike[str]) -> str:
+        """The path with its links resolved, or a ToolError."""
+        real = os.path.realpath(self._absolute(os.fspath(path)))
+        hidden_by_user = any(self._matches(real, pattern) for pattern in self.patterns if pattern not in STAY_READABLE)
+        if self.settings["sandbox.enabled"] and (
+            self.access(real) == HIDDEN or within(real, "/proc") or hidden_by_user
+        ):
+            raise ToolError(f"{path} may hold credentials or is in tools.sandbox.protected_paths, so it is closed.")
+        return real
+
+    def may_write(self, path: str | os.PathLike[str]) -> str:
+        """The path with its links resolved, or a ToolError."""
+        real = self.may_read(path)
+        if not self.settings["sandbox.enabled"]:
+            return real
+        listed = any(self._matches(real, pattern) for pattern in self.patterns)
+        if listed or any(within(real, os.path.realpath(protected)) for protected in self.protected):
+            raise ToolError(f"{path} is protected: only the user may change it.")
+        if self.access(real) != WRITE:
+            raise ToolError(f"{path} is outside the writable folders. The user can add to tools.sandbox.directories.")
+        return real
+
+    def access(self, real: str) -> str:
+        while real not in self.zones:
+            real = os.path.dirname(real)
+        return self.zones[real]
+
+    def make_own_folders(self) -> None:
+        """They must be there before a sandbox starts, or it has to start again."""
+        for folder in (self.cache, f"{self.home}/.infer"):
+            with suppress(OSError):
+                os.makedirs(folder, 0o700, exist_ok=True)
+
+    def _open_temporary_space(self) -> None:
+        for folder in {os.path.realpath(name) for name in ("/tmp", self.settings.env.get("TMPDIR") or "/tmp")}:
+            if within(self.home, folder) and folder != os.path.realpath("/tmp"):
+                continue
+            self.zones[folder] = WRITE
+            # A tree that holds someone's home or work is no scratch space, though it lies in /tmp.
+            for kept in (self.home, self.workspace):
+                if within(kept, folder):
+                    top = kept[len(folder) + 1 :].partition("/")[0]
+                    self.zones[f"{folder}/{top}".rstrip("/")] = READ
+        self.zones[self.cache] = WRITE
+
+    def _open_workspace(self) -> None:
+        writable = not self.settings["sandbox.read_only"] and not within(self.home, self.workspace)
+        self.zones[self.workspace] = WRITE if writable else READ
+        for folder in map(self._absolute, self.settings["tools.sandbox.directories"]):
+            # A name within a project adds nothing, and a command could have made it a link to anywhere.
+            in_project = within(folder, self.workspace) and not within(self.home, self.workspace)
+            if not in_project and folder != self.workspace:
+                self.zones[os.path.realpath(folder)] = WRITE
+        if repository := find_repository(self.workspace):
+            if writable and not within(self.home, repository.root) and repository.vouches_for_root():
+                self.zones[repository.common_dir] = WRITE
+            if repository.root != self.workspace:
+                self._protect(f"{self.workspace}/.git")
+            for path in repository.controls():
+                self._protect(path)
+
+    def _protect_settings(self) -> None:
+        for name in (*PROJECT_SETTINGS, self.store, self.log, *_listed(self.settings["config"])):
+            if name:
+                self._protect(self._absolute(name))
+
+    def _hide_credentials(self) -> None:
+        for path in credential_stores(self.home, self.settings.env):
+            self.zones[os.path.realpath(path) if os.path.exists(path) else path] = HIDDEN
+        for needed in (sys.base_prefix, os.path.dirname(__file__).removesuffix("/host/sandbox")):
+            if self.access(needed) == HIDDEN:
+                self.zones[needed] = READ
+
+    def _protect_patterns(self) -> None:
+        for pattern in self.patterns:
+            if pattern != ".git":  # its hooks and config are protected, and commits need the rest
+                for path in self._find(pattern):
+                    self._protect(path)
+                    if pattern not in STAY_READABLE:
+                        self.zones[os.path.realpath(path)] = HIDDEN
+
+    def _protect(self, path: str) -> None:
+        real = os.path.realpath(path)
+        if self.access(real) == WRITE:
+            self.zones[real] = READ
+            self.protected.append(real)
+        if real != path and self.access(os.path.realpath(os.path.dirname(path))) == WRITE and os.path.islink(path):
+            self.protected.append(path)
+
+    def _pin_parents(self) -> None:
+        """A zone's root cannot be renamed. Any other folder can, and would carry off what is protected within it."""
+        for path in list(self.zones):
+            while (path := os.path.dirname(path)) not in self.zones and self.access(path) == WRITE:
+                self.zones[path] = WRITE
+
+    def _find(self, pattern: str) -> Iterator[str]:
+        if "/" in pattern or pattern == ".infer":
+            from glob import glob
+
+            yield from glob(self._absolute(pattern), recursive=True, include_hidden=True)
+            return
+        for parent, folders, files in os.walk(self.workspace):
+            yield from (f"{parent}/{name}" for name in folders + files if fnmatchcase(name, pattern))
+            folders[:] = [name for name in folders if name not in NOT_SEARCHED and not fnmatchcase(name, pattern)]
+
+    def _matches(self, real: str, pattern: str) -> bool:
+        """As in .gitignore, a pattern without a slash matches a name at any depth."""
+        if "/" in pattern:
+            return fnmatchcase(f"{real}/", f"{self._absolute(pattern)}/*")
+        return any(fnmatchcase(name, pattern) for name in real.removeprefix(f"{self.workspace}/").split("/"))
+
+    def _absolute(self, name: str) -> str:
+        if name == "~" or name.startswith("~/"):
+            name = self.home + name[1:]
+        return os.path.normpath(os.path.join(self.workspace, name))
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def _listed(value: str | list[str] | None) -> list[str]:
+    return [value] if isinstance(value, str) else value or []
+
+
+def _folder_name(path: str) -> str:
+    return f"{os.path.basename(path)[:40]}-{int.from_bytes(os.fsencode(path)) % (2**61 - 31):x}"

@@ -1,0 +1,125 @@
+"""Starts a fresh shell for each command, reports its end, and ends everything when infer goes away.
+
+Standard input is a socket to infer. A request is a letter and a serial number. One to run a command carries two
+descriptors: a channel, which brings the command and takes back its status, and the pipe for its output.
+"""
+
+import _signal  # type: ignore[import-not-found]  # `signal` would bring in enum, which doubles the start-up time
+import _socket
+import marshal
+import os
+import select
+import sys
+
+from . import processes
+
+MARK = "INFER_COMMAND_ID"
+CANNOT_RUN = 126
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self.control = _socket.socket(fileno=0)
+        self.nothing = os.open(os.devnull, os.O_RDONLY)
+        self.leaders: dict[int, int] = {}  # the shell of each serial number, while it or its offspring may live
+        self.channels: dict[int, int] = {}  # by the process id of a running shell
+        self.shell = ""
+
+    def serve(self) -> None:
+        woken, wake = os.pipe()
+        os.set_blocking(wake, False)
+        _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        _signal.signal(_signal.SIGCHLD, lambda *_: None)
+        _signal.signal(_signal.SIGINT, _signal.SIG_IGN)
+        self.control.send(b"\0")
+        while True:
+            ready = select.select([0, woken], [], [])[0]
+            if woken in ready:
+                os.read(woken, 4096)
+                self.reap()
+            if 0 in ready and not self.obey():
+                return
+
+    def obey(self) -> bool:
+        request, attached, _, _ = self.control.recvmsg(5, _socket.CMSG_SPACE(8))
+        serial = int.from_bytes(request[1:])
+        if attached:
+            self.run(serial, *memoryview(attached[0][2]).cast("i"))
+        elif serial in self.leaders:
+            processes.end_tree(self.leaders[serial], f"{MARK}={os.getpid()}.{serial}")
+        return bool(request)
+
+    def run(self, serial: int, channel: int, output: int) -> None:
+        os.set_inheritable(channel, False)
+        os.set_inheritable(output, False)
+        try:
+            command, env = receive(channel)
+            self.shell = self.shell or find_shell(env.get("PATH", ""))
+            pid = os.posix_spawn(
+                self.shell,
+                [os.path.basename(self.shell), "-c", command],
+                env | {MARK: f"{os.getpid()}.{serial}"},
+                file_actions=[(os.POSIX_SPAWN_DUP2, *pair) for pair in ((self.nothing, 0), (output, 1), (output, 2))],
+                setsid=True,
+                setsigdef=(_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ),
+            )
+        except (OSError, ValueError, EOFError) as error:
+            tell(output, f"The command could not start: {error}")
+            tell(channel, f"{CANNOT_RUN} 1")
+        else:
+            self.leaders[serial] = pid
+            self.channels[pid] = channel
+            os.close(output)
+
+    def reap(self) -> None:
+        ended, inhabited = {}, True
+        try:
+            while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                ended[child[0]] = os.waitstatus_to_exitcode(child[1])
+        except ChildProcessError:
+            inhabited = sys.platform != "linux"  # elsewhere orphans are not handed to us
+        for pid in ended.keys() & self.channels.keys():
+            status = ended[pid] if ended[pid] >= 0 else 128 - ended[pid]
+            tell(self.channels.pop(pid), f"{status} {inhabited:d}")
+        if not inhabited:
+            self.leaders.clear()
+
+
+def receive(descriptor: int):  # type: ignore[no-untyped-def]  # naming Any would cost the import of typing
+    size, data = int.from_bytes(os.read(descriptor, 4)), b""
+    while len(data) < size and (more := os.read(descriptor, size - len(data))):
+        data += more
+    return marshal.loads(data)
+
+
+def tell(descriptor: int, text: str) -> None:
+    """A last word, for a listener who may have left."""
+    try:
+        os.write(descriptor, text.encode(errors="replace"))
+    except OSError:
+        pass
+    finally:
+        os.close(descriptor)
+
+
+def find_shell(path: str) -> str:
+    candidates = [f"{folder}/bash" for folder in (*path.split(":"), "/bin") if os.path.isabs(folder)]
+    return next((shell for shell in candidates if os.access(shell, os.X_OK)), "/bin/sh")
+
+
+def main() -> None:
+    os.closerange(3, 4096)  # what infer itself inherited would be a way round the boundary
+    workspace, confinement = receive(0)
+    if sys.platform == "linux":
+        from . import linux
+
+        if confinement:
+            linux.confine(**confinement)
+        linux.adopt_orphans()
+    os.chdir(workspace)
+    supervisor = Supervisor()
+    try:
+        supervisor.serve()
+    finally:
+        processes.end_all(list(supervisor.leaders.values()))
+    os._exit(0)

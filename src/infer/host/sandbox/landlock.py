@@ -1,0 +1,40 @@
+"""The boundary as Landlock rules. A rule covers a whole tree, so a tree with a hole is granted entry by entry."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from infer.host.sandbox.boundary import HIDDEN, WRITE, Boundary, within
+from infer.host.sandbox.launch import Launch
+
+DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm")]
+
+
+def launch(boundary: Boundary, network: bool) -> Launch:
+    # A hole in the workspace would close the folder round it to new files, so those are left to the guard.
+    zones = {path: access for path, access in boundary.zones.items() if not _is_guarded(boundary, path)}
+    hidden = ["/dev", *(path for path, access in zones.items() if access == HIDDEN)]
+    closed = [path for path, access in zones.items() if access != WRITE]
+    readable = [part for path, access in zones.items() if access != HIDDEN for part in _around(path, hidden)]
+    writable = [part for path, access in zones.items() if access == WRITE for part in _around(path, closed)]
+    rules = {"read": list({*readable, *DEVICES}), "write": list({*writable, *DEVICES})}
+    temporary = os.path.realpath(boundary.settings.env.get("TMPDIR") or "/tmp")
+    env = {} if temporary in writable else {"TMPDIR": f"{boundary.cache}/tmp"}
+    os.makedirs(f"{boundary.cache}/tmp", exist_ok=True)
+    return Launch([], {"rules": rules, "network": network}, env)
+
+
+def _is_guarded(boundary: Boundary, path: str) -> bool:
+    return path in boundary.protected and not within(path, f"{boundary.home}/.infer")
+
+
+def _around(path: str, holes: list[str]) -> Iterator[str]:
+    """The fewest trees that cover `path` and none of the holes within it."""
+    holes = [hole for hole in holes if hole != path and within(hole, path)]
+    if not holes:
+        yield path
+        return
+    with suppress(OSError):
+        for entry in list(os.scandir(path)):
+            if entry.path not in holes and not entry.is_symlink():
+                yield from _around(entry.path, holes)

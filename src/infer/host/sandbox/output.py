@@ -1,0 +1,63 @@
+"""A command's output, in bounded memory: its head, its tail, and a file for all of it."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+
+HEAD = TAIL = 8000
+FILE_LIMIT = 64 * 2**20
+KEPT_SECONDS = 24 * 3600
+
+
+class Output:
+    def __init__(self, folder: str) -> None:
+        self.path = ""
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._head = self._tail = b""
+        self._unread = 0
+        self._saved = 0
+
+    def add(self, data: bytes) -> None:
+        with self._lock:
+            if not self.path and self._unread + len(data) > HEAD + TAIL:
+                self.keep_in_file()
+            self._save(data)
+            room = HEAD - len(self._head)
+            self._head += data[:room]
+            self._tail = (self._tail + data[room:])[-TAIL:]
+            self._unread += len(data)
+
+    def keep_in_file(self) -> None:
+        self.path = f"{self._folder}/{os.urandom(6).hex()}.log"
+        with suppress(OSError):
+            os.makedirs(self._folder, 0o700, exist_ok=True)
+            open(self.path, "xb").close()
+            for entry in os.scandir(self._folder):
+                if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    os.unlink(entry.path)
+        self._save(self._head + self._tail)
+
+    def read(self) -> str:
+        """What came since the last reading."""
+        with self._lock:
+            head, tail, size = self._head, self._tail, self._unread
+            self._head, self._tail, self._unread = b"", b"", 0
+        if size > len(head) + len(tail):
+            head = head[: head.rfind(b"\n", HEAD // 2) + 1 or None]
+            tail = tail[tail.find(b"\n", 0, TAIL // 2) + 1 :]
+            note = f"[{size - len(head) - len(tail):,} bytes left out. {self._whereabouts()}]"
+            head = head.removesuffix(b"\n") + b"\n" + os.fsencode(note) + b"\n"
+        return (head + tail).decode(errors="replace")
+
+    def _save(self, data: bytes) -> None:
+        if self.path and self._saved < FILE_LIMIT:
+            with suppress(OSError), open(self.path, "ab") as file:
+                self._saved += file.write(data[: FILE_LIMIT - self._saved])
+
+    def _whereabouts(self) -> str:
+        if not self._saved:
+            return f"They could not be saved in {self._folder}"
+        part = "The whole output is" if self._saved < FILE_LIMIT else f"The first {FILE_LIMIT >> 20} MiB are"
+        return f"{part} in {self.path}"

@@ -1,0 +1,98 @@
+"""One long-lived sandbox, as seen from outside: the far end of its socket is `inside.supervisor`."""
+
+import _socket
+import itertools
+import marshal
+import os
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+
+from infer.host.sandbox.boundary import Boundary
+from infer.host.sandbox.launch import Backend
+
+IMPORT_ROOT = os.path.dirname(__file__)
+SUPERVISOR = "import sys; sys.path.append(sys.argv[1]); from inside import supervisor; supervisor.main()"
+READY, RUN, STOP = b"\0", b"r", b"s"
+START_SECONDS = 20
+
+
+class Sandbox:
+    def __init__(self, backend: Backend, boundary: Boundary, *, network: bool) -> None:
+        """Returns as soon as the process exists."""
+        self.backend = backend
+        self.inhabited = False  # whether anything that a command started may still be running
+        self.closed = False
+        self._serials = itertools.count(1)
+        self._ready = False
+        launch = backend.launch(boundary, network)
+        self.env = launch.env
+
+        command = [*launch.wrapper, os.path.realpath(sys.executable), "-I", "-S", "-c", SUPERVISOR, IMPORT_ROOT]
+        self._control, far = _socket.socketpair()
+        try:
+            streams = [(os.POSIX_SPAWN_DUP2, far.fileno(), stream) for stream in (0, 1, 2)]
+            self._pid = os.posix_spawn(command[0], command, {"LC_ALL": "C"}, file_actions=streams, setsid=True)
+        finally:
+            far.close()
+        with suppress(OSError):  # if it has failed already, `wait_until_ready` gets the reason
+            _send(self._control, (boundary.workspace, launch.confinement))
+
+    def wait_until_ready(self) -> str:
+        """Why the sandbox did not start, or ""."""
+        if self._ready:
+            return ""
+        said = b""
+        self._control.settimeout(START_SECONDS)
+        with suppress(OSError):
+            while not said.endswith(READY) and (more := self._control.recv(4096)):
+                said += more
+        self._control.settimeout(None)
+        self._ready = said.endswith(READY)
+        return "" if self._ready else said.decode(errors="replace").strip().rpartition("\n")[2] or "it did not start"
+
+    def has_ended(self) -> bool:
+        if not self._ready or self.closed:
+            return self.closed
+        try:
+            self._control.recv(4096, _socket.MSG_DONTWAIT)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+        return True
+
+    def run(self, command: str, env: Mapping[str, str], output: int) -> tuple[int, _socket.socket]:
+        """The command's serial number, and the socket on which its end is reported."""
+        serial = next(self._serials)
+        near, far = _socket.socketpair()
+        descriptors = b"".join(number.to_bytes(4, sys.byteorder) for number in (far.fileno(), output))
+        self.inhabited = True
+        try:
+            self._control.sendmsg([RUN + serial.to_bytes(4)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
+        finally:
+            far.close()
+        _send(near, (command.encode(errors="replace"), env))
+        return serial, near
+
+    def stop(self, serial: int) -> None:
+        with suppress(OSError):
+            self._control.send(STOP + serial.to_bytes(4))
+
+    def close(self, *, wait: bool = False) -> None:
+        """The supervisor ends everything when its socket closes, so the same happens if infer is killed."""
+        if self.closed:
+            return
+        self.closed = True
+        self._control.close()
+        reaper = threading.Thread(target=self._reap, daemon=True)
+        reaper.start()
+        reaper.join(START_SECONDS if wait else 0)
+
+    def _reap(self) -> None:
+        with suppress(ChildProcessError):
+            os.waitpid(self._pid, 0)
+
+
+def _send(channel: _socket.socket, value: tuple[object, ...]) -> None:
+    data = marshal.dumps(value)  # type: ignore[arg-type]
+    channel.sendall(len(data).to_bytes(4) + data)

@@ -1,0 +1,190 @@
+"""The commands of one conversation, and the sandboxes that they run in."""
+
+import os
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from infer.core.context import Context
+from infer.core.errors import ToolError
+from infer.host.sandbox.backend import Opening
+from infer.host.sandbox.boundary import WRITE, Boundary
+from infer.host.sandbox.launch import Backend
+from infer.host.sandbox.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from infer.host.sandbox.job import Job
+    from infer.host.sandbox.watch import Watch
+
+OFFLINE, NETWORK, FULL = "offline", "network", "full"
+SHAPING_SETTINGS = (
+    "session",
+    "sandbox.backend",
+    "sandbox.read_only",
+    "sandbox.pass_env",
+    "tools.sandbox.directories",
+    "tools.sandbox.protected_paths",
+)
+
+
+class Outcome(NamedTuple):
+    job: "Job"
+    notes: list[str]  # what the sandbox did besides running the command
+
+
+class Shell:
+    """There is one sandbox for each level of access in use."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.jobs: dict[str, Job] = {}  # those started in the background, by id
+        self._ctx = ctx
+        self._lock = threading.RLock()
+        self._boundary: Boundary | None = None
+        self._footing: list[object] = []
+        self._openings: dict[str, Opening] = {}
+        self._environments: dict[bool, dict[str, str]] = {}
+        self._watch: Watch | None = None
+        self._notes: list[str] = []
+
+    def warm(self) -> None:
+        """Start the usual sandbox without waiting for it. The first command reports any failure."""
+        with self._lock, suppress(Exception):
+            self._opening(self.level())
+
+    def level(self, escalate: str | None = None) -> str:
+        if escalate == FULL or not self._ctx.settings["sandbox.enabled"]:
+            return FULL
+        return NETWORK if escalate or self._ctx.settings["sandbox.network"] else OFFLINE
+
+    def backend(self) -> Backend:
+        """What confines ordinary commands. Raises NoSandbox, whose text has the reasons and the remedy."""
+        with self._lock:
+            return self._opening(self.level()).wait().backend
+
+    def run(self, command: str, seconds: float, escalate: str | None = None) -> Outcome:
+        job = self._start(command, self.level(escalate))
+        try:
+            with self._ctx.cancel.on(job.stop):
+                job.wait(seconds)
+        except BaseException:
+            job.stop()
+            raise
+        finally:
+            notes = self._finish(confined=self.level(escalate) != FULL)
+        self._ctx.cancel.check()
+        return Outcome(job, notes)
+
+    def run_in_background(self, command: str, seconds: float | None, escalate: str | None = None) -> str:
+        """The job's id."""
+        with self._lock:
+            job = self._start(command, self.level(escalate))
+            job.output.keep_in_file()
+            threading.Thread(target=job.wait, args=[seconds], daemon=True).start()
+            self.jobs[name := str(len(self.jobs) + 1)] = job
+            return name
+
+    def close(self) -> None:
+        with self._lock:
+            self._inspect(between_commands=True)
+            self._close_sandboxes(*self._openings)
+
+    def _start(self, command: str, level: str) -> "Job":
+        from infer.host.sandbox.job import Job
+        from infer.host.sandbox.output import Output
+        from infer.host.sandbox.watch import Watch
+
+        self._ctx.cancel.check()
+        with self._lock:
+            try:
+                self._inspect(between_commands=True)
+                self._renew_if_stale()
+                sandbox, boundary = self._opening(level).wait(), self._current_boundary()
+                if level != FULL:
+                    self._watch = self._watch or Watch(boundary, sandbox.backend)
+                    self._watch.remember()
+                output = Output(f"{boundary.home}/.cache/infer/output")
+                return Job(command, sandbox, self._environment(level) | dict(sandbox.env), output)
+            except OSError as error:
+                raise ToolError(f"The command could not start: {error}") from error
+
+    def _finish(self, *, confined: bool) -> list[str]:
+        with self._lock:
+            if confined:
+                self._inspect(between_commands=False)
+            elif self._watch:
+                self._watch.remember()
+            notes, self._notes = self._notes, []
+            return notes
+
+    def _inspect(self, *, between_commands: bool) -> None:
+        """Undo changes to protected paths, unless no command can have made them."""
+        if not self._watch or (between_commands and not self._is_inhabited()):
+            return
+        if self._watch.is_breached(with_log=not between_commands):
+            self._end_confined("a protected path was changed")  # or they could race with the repair
+            if note := self._watch.restore(with_log=not between_commands):
+                self._notes.append(note)
+                self._ctx.notify(note)
+
+    def _renew_if_stale(self) -> None:
+        """A mount is lost when the host replaces the file under it, as `git config` does."""
+        if self._boundary and self._footing != self._survey(self._boundary):
+            self._end_confined("the sandbox had to restart")
+            self._boundary = self._watch = None
+            self._environments.clear()
+        for level, opening in list(self._openings.items()):
+            if not opening.sandbox or opening.sandbox.has_ended():
+                self._close_sandboxes(level)
+
+    def _survey(self, boundary: Boundary) -> list[object]:
+        closed = [path for path, access in boundary.zones.items() if access != WRITE]
+        paths = [*closed, boundary.workspace, f"{boundary.workspace}/.git"]
+        return [*(self._ctx.settings[key] for key in SHAPING_SETTINGS), *map(_inode, paths)]
+
+    def _current_boundary(self) -> Boundary:
+        if not self._boundary:
+            self._boundary = Boundary(self._ctx.settings)
+            self._boundary.make_own_folders()
+            self._footing = self._survey(self._boundary)
+        return self._boundary
+
+    def _opening(self, level: str) -> Opening:
+        if level not in self._openings:
+            self._openings[level] = Opening(self._current_boundary(), network=level != OFFLINE, confined=level != FULL)
+        return self._openings[level]
+
+    def _environment(self, level: str) -> dict[str, str]:
+        from infer.host.sandbox.environment import confined_environment, download_folders, unconfined_environment
+
+        boundary, confined = self._current_boundary(), level != FULL
+        if confined not in self._environments:
+            self._environments[confined] = (confined_environment if confined else unconfined_environment)(boundary)
+        return self._environments[confined] | (download_folders(boundary, network=level == NETWORK) if confined else {})
+
+    def _confined(self) -> list[Sandbox]:
+        return [opening.sandbox for level, opening in self._openings.items() if opening.sandbox and level != FULL]
+
+    def _is_inhabited(self) -> bool:
+        return any(sandbox.inhabited for sandbox in self._confined())
+
+    def _end_confined(self, reason: str) -> None:
+        if self._is_inhabited():
+            self._notes.append(f"Background processes were ended, because {reason}.")
+        for sandbox in self._confined():
+            sandbox.close(wait=sandbox.inhabited)
+        self._close_sandboxes(OFFLINE, NETWORK)
+
+    def _close_sandboxes(self, *levels: str) -> None:
+        for level in levels:
+            if (opening := self._openings.pop(level, None)) and opening.sandbox:
+                opening.sandbox.close()
+
+
+def _inode(path: str) -> tuple[int, int] | None:
+    if not os.access(path, os.F_OK):  # most are absent, and this is quicker than an exception
+        return None
+    try:
+        info = os.stat(path)
+    except OSError:
+        return None
+    return info.st_dev, info.st_ino

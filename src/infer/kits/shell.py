@@ -1,0 +1,62 @@
+"""Running shell commands."""
+
+from typing import Annotated, Literal
+
+from infer.core.context import Context
+from infer.core.errors import ToolError
+from infer.core.tools import Effect, Result, tool
+from infer.host.sandbox.shell import FULL, OFFLINE, Shell
+
+SIGNS_OF_NO_NETWORK = (
+    "network is unreachable",
+    "could not resolve",
+    "couldn't resolve",
+    "name resolution",
+    "name or service not known",
+    "failed to connect",
+    "couldn't connect",
+    "connection refused",
+    "eai_again",
+    "enotfound",
+    "enetunreach",
+    "econnrefused",
+    "dns error",
+    "dial tcp",
+)
+SIGNS_OF_CONFINEMENT = ("read-only file system", "permission denied", "operation not permitted", "resource busy")
+
+
+@tool(Effect.EXECUTES)
+def bash(
+    ctx: Context,
+    command: str,
+    timeout: Annotated[int, "seconds"] | None = None,
+    background: bool = False,
+    escalate: Annotated[Literal["network", "full"], "only if the sandbox blocked it"] | None = None,
+) -> Result:
+    """Run a shell command in the working directory, sandboxed with no network."""
+    if not command.strip() or "\0" in command:
+        raise ToolError("command must be a shell command, without NUL characters.")
+    shell = ctx.use(Shell)
+    limit = min(timeout, 10**9) if timeout and timeout > 0 else None
+    if background:
+        name = shell.run_in_background(command, limit, escalate)
+        return Result(f"Started job {name}. Its output goes to {shell.jobs[name].output.path}")
+    limit = limit or ctx.settings["tools.bash.timeout"]
+    job, notes = shell.run(command, limit, escalate)
+    output = job.output.read().rstrip()
+    if job.timed_out:
+        notes.append(f"Timed out after {limit} s and was ended. Give a longer timeout, or set background.")
+    elif job.status:
+        notes += [f"Exit status {job.status}", *_advice(output.lower(), shell.level(escalate))]
+    if not output:
+        notes.insert(0, "No output." if notes else "The command succeeded and printed nothing.")
+    return Result("\n".join(filter(None, [output, *(f"[{note}]" for note in notes)])), error=bool(job.status))
+
+
+def _advice(output: str, level: str) -> list[str]:
+    if level == OFFLINE and any(sign in output for sign in SIGNS_OF_NO_NETWORK):
+        return ['The sandbox has no network. If that is the cause, run it again with escalate: "network".']
+    if level != FULL and any(sign in output for sign in SIGNS_OF_CONFINEMENT):
+        return ['The sandbox limits access to files. If that is the cause, run it again with escalate: "full".']
+    return []
