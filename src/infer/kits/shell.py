@@ -22,6 +22,7 @@ SIGNS_OF_NO_NETWORK = (
     "econnrefused",
     "dns error",
     "dial tcp",
+    "address family not supported",
 )
 SIGNS_OF_CONFINEMENT = ("read-only file system", "permission denied", "operation not permitted", "resource busy")
 

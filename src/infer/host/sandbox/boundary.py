@@ -31,6 +31,7 @@ class Boundary:
         self.patterns = [pattern.rstrip("/") for pattern in settings["tools.sandbox.protected_paths"]]
         self.zones = {"/": READ}
         self.protected: list[str] = []  # as named, present or not, and within reach of a command but for this list
+        self.credentials: list[str] = []
         self._open_temporary_space()
         self._open_workspace()
         self._protect_settings()
@@ -68,8 +69,13 @@ class Boundary:
 
     def access(self, real: str) -> str:
         while real not in self.zones:
-            real = os.path.dirname(real)
+            real = real.rpartition("/")[0] or "/"
         return self.zones[real]
+
+    def inodes(self) -> list[tuple[int, int] | None]:
+        """These change when a path that the boundary rests on appears, or is replaced."""
+        closed = [path for path, access in self.zones.items() if access != WRITE]
+        return [_inode(path) for path in (*closed, self.workspace, f"{self.workspace}/.git")]
 
     def make_own_folders(self) -> None:
         """They must be there before a sandbox starts, or it has to start again."""
@@ -106,13 +112,17 @@ class Boundary:
                 self._protect(path)
 
     def _protect_settings(self) -> None:
-        for name in (*PROJECT_SETTINGS, self.store, self.log, *_listed(self.settings["config"])):
+        for name in (*PROJECT_SETTINGS, self.store, self.log, self.settings["config"]):
             if name:
                 self._protect(self._absolute(name))
 
     def _hide_credentials(self) -> None:
         for path in credential_stores(self.home, self.settings.env):
-            self.zones[os.path.realpath(path) if os.path.exists(path) else path] = HIDDEN
+            real = os.path.realpath(path) if os.access(path, os.F_OK) else path
+            if self.access(real) == WRITE:
+                self.protected.append(real)
+            self.zones[real] = HIDDEN
+            self.credentials.append(real)
         for needed in (sys.base_prefix, os.path.dirname(__file__).removesuffix("/host/sandbox")):
             if self.access(needed) == HIDDEN:
                 self.zones[needed] = READ
@@ -135,9 +145,10 @@ class Boundary:
 
     def _pin_parents(self) -> None:
         """A zone's root cannot be renamed. Any other folder can, and would carry off what is protected within it."""
-        for path in list(self.zones):
-            while (path := os.path.dirname(path)) not in self.zones and self.access(path) == WRITE:
-                self.zones[path] = WRITE
+        for folder in {path.rpartition("/")[0] or "/" for path in self.zones}:
+            while folder not in self.zones and self.access(folder) == WRITE:
+                self.zones[folder] = WRITE
+                folder = os.path.dirname(folder)
 
     def _find(self, pattern: str) -> Iterator[str]:
         if "/" in pattern or pattern == ".infer":
@@ -165,8 +176,14 @@ def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-def _listed(value: str | list[str] | None) -> list[str]:
-    return [value] if isinstance(value, str) else value or []
+def _inode(path: str) -> tuple[int, int] | None:
+    if not os.access(path, os.F_OK):  # most are absent, and this is quicker than an exception
+        return None
+    try:
+        info = os.stat(path)
+    except OSError:
+        return None
+    return info.st_dev, info.st_ino
 
 
 def _folder_name(path: str) -> str:

@@ -19,7 +19,7 @@ def launch(boundary: Boundary, network: bool) -> Launch:
             command += ["--ro-bind", path, path]
     sealed = []
     for path, access in sorted((boundary.zones | dict.fromkeys(_sockets(boundary), HIDDEN)).items()):
-        if path == "/" or not os.path.exists(path):  # mounting on a missing path would leave a file behind
+        if path == "/" or not os.access(path, os.F_OK):  # mounting on a missing path would leave a file behind
             continue
         if access != HIDDEN:
             command += [{READ: "--ro-bind", WRITE: "--bind"}[access], path, path]
@@ -44,8 +44,12 @@ def _sockets(boundary: Boundary) -> set[str]:
     """A read-only mount does not stop `connect`, and a server such as tmux runs whatever it is told."""
     with open("/proc/net/unix", "rb") as table:
         names = {os.fsdecode(line[line.index(b" /") + 1 : -1]) for line in table if b" /" in line}
-    paths = {os.path.realpath(name) for name in names if not name.startswith("/run/") and _is_socket(name)}
-    return {path for path in paths if not path.startswith(("/run/", "/dev/")) and boundary.access(path) != HIDDEN}
+    return {os.path.realpath(name) for name in names if _is_visible(boundary, name) and _is_socket(name)}
+
+
+def _is_visible(boundary: Boundary, path: str) -> bool:
+    access = boundary.access(path)
+    return access == WRITE or (access == READ and not path.startswith(("/run/", "/var/run/", "/dev/")))
 
 
 def _is_socket(path: str) -> bool:

@@ -1,4 +1,4 @@
-"""Where people keep keys: in files, and in the environment."""
+"""The files in which people keep keys."""
 
 import os
 from collections.abc import Mapping
@@ -10,10 +10,6 @@ IN_HOME = (
     ".terraform.d/credentials.tfrc.json .codex .gemini .bash_history .zsh_history Library/Keychains Library/Cookies"
 )
 IN_CONFIG = "infer gh glab-cli gcloud git/credentials op rclone sops tmuxai github-copilot google-chrome chromium"
-SECRET_PARTS = ("SECRET", "PASSW", "PASSPHRASE", "CREDENTIAL", "APIKEY", "COOKIE", "WEBHOOK")
-SECRET_ENDINGS = ("KEY", "KEYS", "TOKEN", "TOKENS")
-SECRET_WORDS = {"PASS", "PAT", "AUTH", "AUTHORIZATION", "DSN", "JWT", "BEARER"}
-SECRET_PREFIXES = ("sk-", "sk_live_", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA", "-----BEGIN")
 
 
 def credential_stores(home: str, env: Mapping[str, str]) -> list[str]:
@@ -21,20 +17,6 @@ def credential_stores(home: str, env: Mapping[str, str]) -> list[str]:
     stores = [f"{home}/{name}" for name in IN_HOME.split()]
     stores += [f"{config}/{name}" for config in configs for name in IN_CONFIG.split()]
     return [*stores, f"{home}/.npmrc"] if _holds_login(f"{home}/.npmrc") else stores
-
-
-def is_secret(name: str, value: str) -> bool:
-    name = name.upper()
-    if name.startswith("GIT_CONFIG_KEY_"):  # the name of a setting; git stops if one is missing
-        return False
-    words = name.split("_")
-    has_password = ":" in value.partition("://")[2].partition("/")[0].rpartition("@")[0]
-    return (
-        any(part in name for part in SECRET_PARTS)
-        or any(word in SECRET_WORDS or word.endswith(SECRET_ENDINGS) for word in words)
-        or value.startswith(SECRET_PREFIXES)
-        or has_password
-    )
 
 
 def _holds_login(npmrc: str) -> bool:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from infer.host.sandbox.boundary import Boundary
-from infer.host.sandbox.credentials import is_secret
+from infer.host.secrets import looks_secret
 
 UNATTENDED = {
     **dict.fromkeys(("EDITOR", "VISUAL", "GIT_EDITOR"), "false"),
@@ -45,7 +45,7 @@ def download_folders(boundary: Boundary, *, network: bool) -> dict[str, str]:
     return {
         name: f"{boundary.cache}/{folder}"
         for name, (folder, fetched) in DOWNLOADS.items()
-        if network or os.path.exists(f"{boundary.cache}/{folder}/{fetched}")
+        if network or os.access(f"{boundary.cache}/{folder}/{fetched}", os.F_OK)
     }
 
 
@@ -54,6 +54,6 @@ def _without_secrets(boundary: Boundary, prefix: str = "") -> dict[str, str]:
     kept = {
         name: value
         for name, value in boundary.settings.env.items()
-        if name in passed or not (name.startswith(prefix) and is_secret(name, value))
+        if name in passed or not (name.startswith(prefix) and looks_secret(name, value))
     }
     return kept | UNATTENDED | {"PWD": boundary.workspace}

@@ -29,14 +29,17 @@ class Guard:
         self._stamps = stamps
 
     def is_breached(self) -> bool:
-        return self._survey() != self._stamps
+        stamps = self._survey()
+        return any(
+            not self._is_intact(path, stamps.get(path), self._stamps.get(path)) for path in self._changed(stamps)
+        )
 
     def restore(self, shelf: str) -> list[str]:
         """The paths that were put back. What stood there is moved into `shelf`."""
         restored = []
-        for path in sorted(self._survey().keys() | self._stamps.keys()):
+        for path in self._changed(self._survey()):
             found, wanted = _stamp(path), self._stamps.get(path)
-            if found == wanted or (found and wanted and self._is_intact(path, found, wanted)):
+            if self._is_intact(path, found, wanted):
                 continue
             restored.append(path)
             if found and wanted and stat.S_ISDIR(found.mode) and stat.S_ISDIR(wanted.mode):
@@ -51,7 +54,12 @@ class Guard:
         self.remember()
         return restored
 
-    def _is_intact(self, path: str, found: Stamp, wanted: Stamp) -> bool:
+    def _changed(self, stamps: dict[str, Stamp]) -> list[str]:
+        return sorted({path for path, _ in stamps.items() ^ self._stamps.items()})
+
+    def _is_intact(self, path: str, found: Stamp | None, wanted: Stamp | None) -> bool:
+        if not (found and wanted):
+            return found == wanted
         return (found.mode, found.size) == (wanted.mode, wanted.size) and _content(path, found) == self._contents[path]
 
     def _survey(self) -> dict[str, Stamp]:
@@ -65,7 +73,18 @@ class Guard:
         return stamps
 
 
+class StoreGuard(Guard):
+    """For a folder of logs, which other conversations may add to at any time."""
+
+    def _is_intact(self, path: str, found: Stamp | None, wanted: Stamp | None) -> bool:
+        if not (found and wanted):
+            return not wanted
+        return found.mode == wanted.mode and _content(path, found).startswith(self._contents[path])
+
+
 def _stamp(path: str) -> Stamp | None:
+    if not os.access(path, os.F_OK, follow_symlinks=False):
+        return None
     try:
         info = os.lstat(path)
     except OSError:

@@ -5,7 +5,6 @@ import select
 import threading
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 
 from infer.host.sandbox.output import Output
 from infer.host.sandbox.sandbox import Sandbox
@@ -80,11 +79,14 @@ class Job:
             self._poll.unregister(self._pipe)
 
     def _take_status(self) -> None:
-        status, inhabited = KILLED, 1
-        with suppress(OSError, ValueError):  # no report comes if the sandbox itself ended
+        try:
             status, inhabited = map(int, self._channel.recv(64).split())
-        self._sandbox.inhabited = bool(inhabited)
-        self.status = status
+        except (OSError, ValueError):  # the sandbox itself has ended
+            self._sandbox.close()
+            self.status = KILLED
+        else:
+            self._sandbox.inhabited = bool(inhabited)
+            self.status = status
 
     def _let_go(self) -> None:
         self._poll.unregister(self._channel)

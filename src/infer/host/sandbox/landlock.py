@@ -12,7 +12,8 @@ DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urando
 
 def launch(boundary: Boundary, network: bool) -> Launch:
     # A hole in the workspace would close the folder round it to new files, so those are left to the guard.
-    zones = {path: access for path, access in boundary.zones.items() if not _is_guarded(boundary, path)}
+    guarded = set(boundary.protected) - set(boundary.credentials)
+    zones = {path: access for path, access in boundary.zones.items() if path not in guarded}
     hidden = ["/dev", *(path for path, access in zones.items() if access == HIDDEN)]
     closed = [path for path, access in zones.items() if access != WRITE]
     readable = [part for path, access in zones.items() if access != HIDDEN for part in _around(path, hidden)]
@@ -22,10 +23,6 @@ def launch(boundary: Boundary, network: bool) -> Launch:
     env = {} if temporary in writable else {"TMPDIR": f"{boundary.cache}/tmp"}
     os.makedirs(f"{boundary.cache}/tmp", exist_ok=True)
     return Launch([], {"rules": rules, "network": network}, env)
-
-
-def _is_guarded(boundary: Boundary, path: str) -> bool:
-    return path in boundary.protected and not within(path, f"{boundary.home}/.infer")
 
 
 def _around(path: str, holes: list[str]) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """The commands of one conversation, and the sandboxes that they run in."""
 
-import os
 import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.host.sandbox.backend import Opening
-from infer.host.sandbox.boundary import WRITE, Boundary
+from infer.host.sandbox.boundary import Boundary
 from infer.host.sandbox.launch import Backend
 from infer.host.sandbox.sandbox import Sandbox
 
@@ -44,6 +43,7 @@ class Shell:
         self._openings: dict[str, Opening] = {}
         self._environments: dict[bool, dict[str, str]] = {}
         self._watch: Watch | None = None
+        self._unchecked = False  # whether a confined process may have run since the last inspection
         self._notes: list[str] = []
 
     def warm(self) -> None:
@@ -102,6 +102,7 @@ class Shell:
                 if level != FULL:
                     self._watch = self._watch or Watch(boundary, sandbox.backend)
                     self._watch.remember()
+                    self._unchecked = True
                 output = Output(f"{boundary.home}/.cache/infer/output")
                 return Job(command, sandbox, self._environment(level) | dict(sandbox.env), output)
             except OSError as error:
@@ -118,11 +119,12 @@ class Shell:
 
     def _inspect(self, *, between_commands: bool) -> None:
         """Undo changes to protected paths, unless no command can have made them."""
-        if not self._watch or (between_commands and not self._is_inhabited()):
+        if not self._watch or (between_commands and not self._unchecked):
             return
-        if self._watch.is_breached(with_log=not between_commands):
+        self._unchecked = self._is_inhabited()
+        if guards := self._watch.breached(between_commands=between_commands):
             self._end_confined("a protected path was changed")  # or they could race with the repair
-            if note := self._watch.restore(with_log=not between_commands):
+            if note := self._watch.restore(guards):
                 self._notes.append(note)
                 self._ctx.notify(note)
 
@@ -137,9 +139,7 @@ class Shell:
                 self._close_sandboxes(level)
 
     def _survey(self, boundary: Boundary) -> list[object]:
-        closed = [path for path, access in boundary.zones.items() if access != WRITE]
-        paths = [*closed, boundary.workspace, f"{boundary.workspace}/.git"]
-        return [*(self._ctx.settings[key] for key in SHAPING_SETTINGS), *map(_inode, paths)]
+        return [*(self._ctx.settings[key] for key in SHAPING_SETTINGS), *boundary.inodes()]
 
     def _current_boundary(self) -> Boundary:
         if not self._boundary:
@@ -173,18 +173,9 @@ class Shell:
         for sandbox in self._confined():
             sandbox.close(wait=sandbox.inhabited)
         self._close_sandboxes(OFFLINE, NETWORK)
+        self._unchecked = False
 
     def _close_sandboxes(self, *levels: str) -> None:
         for level in levels:
             if (opening := self._openings.pop(level, None)) and opening.sandbox:
                 opening.sandbox.close()
-
-
-def _inode(path: str) -> tuple[int, int] | None:
-    if not os.access(path, os.F_OK):  # most are absent, and this is quicker than an exception
-        return None
-    try:
-        info = os.stat(path)
-    except OSError:
-        return None
-    return info.st_dev, info.st_ino

@@ -3,7 +3,7 @@
 import os
 
 from infer.host.sandbox.boundary import WRITE, Boundary, within
-from infer.host.sandbox.guard import Guard
+from infer.host.sandbox.guard import Guard, StoreGuard
 from infer.host.sandbox.launch import Backend
 
 
@@ -21,23 +21,25 @@ class Watch:
             for folder, access in boundary.zones.items()
             if access == WRITE and not backend.shields_files and any(within(path, folder) for path in exposed)
         ]
-        # infer itself writes the log between commands, and other conversations write to the store at any time.
         log, store = (path and os.path.realpath(path) for path in (boundary.log, boundary.store))
-        self._settings = Guard(exposed, parents, skipped=[log, store])
-        self._log = Guard([log] if any(within(log, path) for path in exposed) else [])
+        logs, stores = ([path] if any(within(path, tree) for tree in exposed) else [] for path in (log, store))
+        self._between_commands = [Guard(exposed, parents, skipped=[log, store])]
+        # Between commands it is infer and the user who change the logs.
+        self._during_commands = [*self._between_commands, Guard(logs), StoreGuard(stores)]
 
     def remember(self) -> None:
-        self._settings.remember()
-        self._log.remember()
+        for guard in self._during_commands:
+            guard.remember()
 
-    def is_breached(self, *, with_log: bool) -> bool:
-        return self._settings.is_breached() or (with_log and self._log.is_breached())
+    def breached(self, *, between_commands: bool) -> list[Guard]:
+        guards = self._between_commands if between_commands else self._during_commands
+        return [guard for guard in guards if guard.is_breached()]
 
-    def restore(self, *, with_log: bool) -> str:
+    def restore(self, guards: list[Guard]) -> str:
         """What was done, for the user and the model."""
         shelf = f"{self._boundary.home}/.infer/set-aside"
         try:
-            paths = self._settings.restore(shelf) + (self._log.restore(shelf) if with_log else [])
+            paths = [path for guard in guards for path in guard.restore(shelf)]
         except OSError as error:
             return f"A protected path was changed and could not be put back, so check it before use: {error}"
         names = ", ".join(path.removeprefix(f"{self._boundary.workspace}/") for path in paths[:5])

@@ -22,6 +22,9 @@ libc = ctypes.CDLL(None, use_errno=True)
 def adopt_orphans() -> None:
     call("prctl", SET_SUBREAPER, 1, 0, 0, 0)
     call("prctl", SET_NAME, b"infer-sandbox", 0, 0, 0)  # out of the way of `pkill python`
+
+
+def refuse_debuggers() -> None:
     call("prctl", SET_DUMPABLE, 0, 0, 0, 0)
 
 
@@ -30,10 +33,10 @@ def confine(rules: dict[str, list[str]] | None, network: bool) -> None:
     version = libc.syscall(CREATE_RULESET, None, ctypes.c_long(0), ctypes.c_long(1))
     call("prctl", NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     if rules is None:
-        if version >= WITH_SCOPES:
-            _restrict(
-                version, REFER if version >= WITH_SOCKETS else 0, [("/", REFER)] if version >= WITH_SOCKETS else []
-            )
+        if version >= WITH_SOCKETS:
+            _restrict(version, REFER, [("/", REFER)])  # any rule on files forbids moving them, unless this is granted
+        elif version >= WITH_SCOPES:
+            _restrict(version, 0, [])
         return
     if version < WITH_TRUNCATE:
         raise SystemExit("it needs Linux 6.2 or newer, with Landlock switched on")

@@ -13,8 +13,7 @@ def end_tree(leader: int, mark: str) -> None:
 
 
 def end_all(leaders: list[int]) -> None:
-    if leaders:
-        _end_descendants(os.getpid(), b"")
+    _end_descendants(os.getpid(), b"")
     for leader in leaders:
         _kill(-leader)
 

@@ -8,7 +8,7 @@ MACHINES = {"x86_64": (0xC000003E, 41, 53), "aarch64": (0xC00000B7, 198, 199)}  
 IO_URING_SETUP, FIRST_X32_CALL = 425, 0x40000000  # both lead to sockets by another way
 LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 NUMBER, MACHINE, FIRST_ARGUMENT, SECOND_ARGUMENT = 0, 4, 16, 24
-ALLOW, REFUSE = 0x7FFF0000, 0x00050001
+ALLOW, REFUSE = 0x7FFF0000, 0x00050000 | 97  # EAFNOSUPPORT, which programs know how to report
 
 
 def program(families: list[int]) -> bytes:

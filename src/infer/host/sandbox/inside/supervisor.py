@@ -107,19 +107,33 @@ def find_shell(path: str) -> str:
     return next((shell for shell in candidates if os.access(shell, os.X_OK)), "/bin/sh")
 
 
+def fork_undertaker() -> None:
+    """Returns in the child. The parent stays outside the sandbox, to end the commands should one kill the child."""
+    if supervisor := os.fork():
+        os.closerange(0, 3)
+        os.waitpid(supervisor, 0)
+        processes.end_all([])
+        os._exit(0)
+
+
 def main() -> None:
     os.closerange(3, 4096)  # what infer itself inherited would be a way round the boundary
     workspace, confinement = receive(0)
     if sys.platform == "linux":
         from . import linux
 
+        if os.getpid() != 1:  # the first process of a namespace cannot be killed from within, and takes all with it
+            linux.adopt_orphans()
+            fork_undertaker()
         if confinement:
             linux.confine(**confinement)
         linux.adopt_orphans()
+        linux.refuse_debuggers()
     os.chdir(workspace)
     supervisor = Supervisor()
     try:
         supervisor.serve()
     finally:
-        processes.end_all(list(supervisor.leaders.values()))
+        if supervisor.leaders:
+            processes.end_all(list(supervisor.leaders.values()))
     os._exit(0)
