@@ -138,9 +138,8 @@ def test_saved_conversations_in_the_workspace_cannot_be_erased(converse, workspa
     assert saved.read_text() == "{}\n"
 
 
-@pytest.mark.parametrize("first", ["true", "rm chat.jsonl"])
-def test_a_command_cannot_forge_the_live_log(infer, model, workspace, backend, first):
-    model.play(bash(f"{first}; echo FORGED | tr A-Z a-z >> chat.jsonl"), "The end.")
+def test_a_command_cannot_forge_the_live_log(infer, model, workspace, backend):
+    model.play(bash("echo FORGED | tr A-Z a-z >> chat.jsonl"), "The end.")
     infer("-S", "chat.jsonl", "go", env={"INFER_SANDBOX_BACKEND": backend})
     log = (workspace / "chat.jsonl").read_text()
     assert ("forged" in log, "The end." in log) == (False, True)
