@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from infer.fronts.api import Agent, run, stream
 
 __all__ = ["Agent", "Effect", "InferError", "events", "run", "stream", "tool"]
-__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:

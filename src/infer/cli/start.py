@@ -11,7 +11,7 @@ from infer.core.messages import Message, user
 from infer.core.rules import Rule
 from infer.host.attachments import read_image, read_text
 from infer.host.settings.layers import Settings
-from infer.host.settings.load import load
+from infer.host.settings.load import reload
 from infer.host.settings.trust import trust
 
 
@@ -26,12 +26,19 @@ def gather_prompt(arguments: Arguments, settings: Settings, piped: str = "") -> 
 def open_agent(
     arguments: Arguments, settings: Settings, profile: Profile, front: Front, rules: Sequence[Rule] = ()
 ) -> Agent:
-    if untrusted := settings.untrusted:
-        question = f"Trust {untrusted.folder}? Its settings above can run programs and send your prompts elsewhere."
-        decision = front.approve(Approval(question, preview="\n".join(untrusted.ignored)))
-        if decision and decision.approved:
-            trust(settings)
-            settings = load(settings.workspace, settings.env, arguments.overrides)
+    if settings.untrusted:
+        settings = _offer_trust(settings, front)
     for notice in settings.notices:
         front.show(Notice(notice))
     return Agent(settings, profile, front, resume=LATEST if "continue" in arguments.flags else "", rules=rules)
+
+
+def _offer_trust(settings: Settings, front: Front) -> Settings:
+    from infer.cli.trust import grants
+
+    question = f"Trust {settings.project.folder}? These settings can run programs and send your prompts elsewhere."
+    decision = front.approve(Approval(question, preview="\n".join(grants(settings))))
+    if not (decision and decision.approved):
+        return settings
+    trust(settings)
+    return reload(settings)

@@ -1,6 +1,6 @@
 """Usage: infer version"""
 
-from infer import __version__
+from infer.core.version import VERSION
 from infer.cli.arguments import Arguments
 from infer.cli.listing import print_json, wants_json
 from infer.host.settings.layers import Settings
@@ -8,6 +8,6 @@ from infer.host.settings.layers import Settings
 
 def run(arguments: Arguments, settings: Settings) -> None:
     if wants_json(arguments):
-        print_json({"version": __version__})
+        print_json({"version": VERSION})
     else:
-        print(f"infer {__version__}")
+        print(f"infer {VERSION}")

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pycurl
 
-from infer import __version__
+from infer.core.version import VERSION
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 
@@ -98,7 +98,7 @@ class Http:
         options = {
             pycurl.URL: request.url.encode(),
             pycurl.HTTPHEADER: [header.encode() for header in (*headers, "Expect:")],
-            pycurl.USERAGENT: f"infer/{__version__}",
+            pycurl.USERAGENT: f"infer/{VERSION}",
             pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
             pycurl.ACCEPT_ENCODING: "",
             pycurl.CONNECTTIMEOUT: CONNECT_SECONDS,

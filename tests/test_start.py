@@ -1,0 +1,45 @@
+"""What is imported before the first request decides how fast infer starts. Think twice before adding to it."""
+
+import subprocess
+import sys
+
+import pytest
+
+from support.model import Http
+
+# What these import in turn differs between Python versions, so the test asks the interpreter.
+OUTSIDE = "_socket collections.abc contextlib encodings.utf_8_sig fcntl importlib json pathlib pycurl select threading urllib.parse zlib"
+OURS = {
+    "app": "agent conversation model_choice profiles system_prompt",
+    "cli": "arguments commands flags main pipe start",
+    "core": "cancel context errors events kits log loop messages model rules schema tools version",
+    "fronts": "lines pipe",
+    "host": "attachments conversations files git http prompts sandbox secrets settings terminal users",
+    "kits": "shell",
+    "models": "choose endpoint providers remote wire",
+    "rules": "permission secrets steps",
+}
+
+
+def imported(lines):
+    return {line.rpartition("|")[2].strip() for line in lines if line.startswith("import time:")} - {"imported package"}
+
+
+@pytest.mark.parametrize("configured", [False, True], ids=["bare", "with settings files"])
+def test_only_these_modules_are_imported_before_the_first_request(infer, model, tmp_path, configured):
+    if configured:
+        infer.configure("agent:\n  max_turns: 5\n")
+        (infer.workspace / ".env").write_text("SOME_KEY=0123456789abcdef\n")
+        infer("this run fills the caches")
+        infer("and this one does if the files were too fresh")
+    trace, seen = tmp_path / "imports", set()
+    model.play(lambda request: seen.update(imported(trace.read_text().splitlines())) or Http("{}", 400))
+    with trace.open("w") as stderr, infer.start("hi", env={"PYTHONPROFILEIMPORTTIME": "1"}, stderr=stderr) as process:
+        process.wait(30)
+    baseline = [sys.executable, "-X", "importtime", "-c", f"import {', '.join(OUTSIDE.split())}"]
+    allowed = imported(subprocess.run(baseline, env=infer.env, capture_output=True, text=True).stderr.splitlines())
+    ours = {name for name in seen if name.split(".")[0] == "infer"}
+    assert "pycurl" in seen
+    assert seen - ours - allowed == set()
+    parts = {tuple(name.split(".")[1:3]) for name in ours if name.count(".") >= 2}
+    assert parts - {(layer, name) for layer, names in OURS.items() for name in names.split()} == set()
