@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from infer.app.conversation import Conversation
+from infer.app.kits import kits_for
 from infer.app.model_choice import choose_model
 from infer.app.profiles import Profile
 from infer.app.system_prompt import system_prompt
@@ -19,7 +20,6 @@ from infer.host.prompts import PromptFiles
 from infer.host.sandbox.shell import Shell
 from infer.host.settings.layers import Settings
 from infer.host.users import current_user
-from infer.kits.shell import bash
 from infer.rules.permission.rule import Permission
 from infer.rules.secrets import MaskSecrets
 from infer.rules.steps import StepLimit, WholeAnswer
@@ -50,10 +50,9 @@ class Agent:
         )
         ctx.system = system_prompt(ctx, profile)
         ctx.rules = [StepLimit(profile.max_steps), *rules, WholeAnswer(), Permission(), MaskSecrets()]
-        if settings["tools.enabled"]:
-            ctx.tools = Toolbox([*[bash] * settings["tools.bash.enabled"], *tools])
-            if settings["tools.bash.enabled"]:
-                ctx.use(Shell).warm()
+        ctx.tools = Toolbox(kits_for(ctx, profile, tools))
+        if "shell" in ctx.tools.kits:
+            ctx.use(Shell).warm()
 
     def run(self, prompt: Message) -> Message:
         """The model's last reply."""

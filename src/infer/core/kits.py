@@ -1,19 +1,39 @@
-"""The tools of one conversation."""
+"""The tools of one conversation. A kit costs the model one line, and the process no import, until it is used."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from infer.core.errors import ToolError
 from infer.core.tools import Tool
 
 
-class Toolbox:
-    def __init__(self, tools: Iterable[Tool] = ()) -> None:
-        self._tools = {tool.name: tool for tool in tools}
+class Kit(NamedTuple):
+    name: str
+    tools: tuple[str, ...]  # their names
+    open: Callable[[], Iterable[Tool]]
+    summary: str = ""  # its line in the list of kits; without one, the model is not told of it until it is loaded
+    resident: bool = False  # loaded from the start
 
-    def offered(self) -> list[Tool]:
-        return list(self._tools.values())
+
+class Toolbox:
+    def __init__(self, kits: Iterable[Kit] = ()) -> None:
+        self.kits = {kit.name: kit for kit in kits}
+        self._opened: dict[Kit, dict[str, Tool]] = {}
+
+    def offered(self, loaded: Iterable[str]) -> list[Tool]:
+        """The tools of the resident kits, then those of the `loaded` ones."""
+        names = dict.fromkeys([*(kit.name for kit in self.kits.values() if kit.resident), *loaded])
+        return [tool for name in names if name in self.kits for tool in self.tools_of(self.kits[name]).values()]
 
     def find(self, name: str) -> Tool:
-        if tool := self._tools.get(name):
-            return tool
-        raise ToolError(f"There is no tool {name!r}. Tools: {', '.join(self._tools) or 'none'}.")
+        """Any enabled tool, whether or not its kit was loaded."""
+        for kit in self.kits.values():
+            if name in kit.tools and (tool := self.tools_of(kit).get(name)):
+                return tool
+        names = ", ".join(tool.name for tool in self.offered(()))
+        raise ToolError(f"There is no tool {name!r}. Tools: {names or 'none'}.")
+
+    def tools_of(self, kit: Kit) -> dict[str, Tool]:
+        if kit not in self._opened:
+            self._opened[kit] = {tool.name: tool for tool in kit.open() if tool.name in kit.tools}
+        return self._opened[kit]

@@ -18,6 +18,7 @@ class Log:
         self.context: list[Message] = []
         """What the model sees. The list is changed in place, so a request that holds it is always current."""
         self.unanswered: list[Call] = []
+        self.kits: list[str] = []  # those that entries have loaded
         self._save = save
         self.take(entries)
 
@@ -41,6 +42,7 @@ class Log:
 
     def _take(self, entry: Message) -> None:
         self.entries.append(entry)
+        self.kits += entry.get("loads", ())
         if entry["role"] == "tool":
             self._take_result(entry)
         elif entry["role"] in ("user", "assistant"):

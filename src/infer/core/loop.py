@@ -43,7 +43,7 @@ def _run_steps(ctx: Context, prompt: Message) -> Message:
         while ctx.inbox:
             ctx.record(ctx.inbox.popleft())
         ctx.cancel.check()
-        reply = ctx.send(Request(ctx.system, ctx.log.context, ctx.tools.offered()))
+        reply = ctx.send(Request(ctx.system, ctx.log.context, ctx.tools.offered(ctx.log.kits)))
         ctx.record(reply)
         calls = calls_of(reply)
         if not calls and not ctx.inbox:

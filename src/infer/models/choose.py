@@ -64,11 +64,13 @@ def _at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
     """The endpoint with what it leaves open filled in from its provider's row."""
     provider = endpoint.provider
     key = endpoint.key or next(filter(None, map(settings.variable, provider.keys)), "")
+    if endpoint.vendor == "bedrock":
+        return endpoint._replace(key=key, env=settings.env)  # its URL and credentials come from the AWS configuration
     if not (endpoint.url or provider.url):
         raise UsageError(f"The model {endpoint.name} needs a base_url under `models`.")
     if provider.keys and not key and not endpoint.url:
         raise InferError(f"No key for {endpoint.vendor}. Set {provider.keys[0]} in the environment or in .env.")
-    return endpoint._replace(url=_checked(endpoint.url or provider.url), key=key)
+    return endpoint._replace(url=_checked(endpoint.url or provider.url), key=key, env=settings.env)
 
 
 def _checked(url: str) -> str:

@@ -15,6 +15,7 @@ from infer.models.remote import RemoteModel
 class EmbeddedModel:
     def __init__(self, name: str, source: str, settings: Settings) -> None:
         self.name = name
+        self.window: int | None = settings["local.context_size"]
         self._source = source
         self._settings = settings
         self._remote: RemoteModel | None = None

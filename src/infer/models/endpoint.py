@@ -13,6 +13,12 @@ class Endpoint(NamedTuple):
     url: str
     key: str = ""
     options: Mapping[str, Any] = {}  # its entry under `models`
+    env: Mapping[str, str] = {}  # for credentials that are more than a key
+
+    @property
+    def id(self) -> str:
+        """How the log names it. A model behind a plain URL goes by the name that the URL knows."""
+        return self.model if self.vendor == "openai-compatible" else f"{self.vendor}/{self.model}"
 
     @property
     def provider(self) -> Provider:

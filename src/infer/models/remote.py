@@ -12,6 +12,7 @@ from infer.core.messages import Message
 from infer.core.model import Request
 from infer.host.http import Http, HttpError, HttpRequest, is_loopback
 from infer.models.endpoint import Endpoint
+from infer.models.history import fit_request, restore_names
 from infer.models.wire.draft import Draft, StreamError
 
 LOCAL_PATIENCE = 10  # a model on this machine may read a long prompt for minutes before its first word
@@ -27,10 +28,16 @@ class RemoteModel:
         self._http = Http(settings.env)
         self._has_answered = False
 
+    @property
+    def window(self) -> int | None:
+        return self.endpoint.options.get("context_size")
+
     def reply(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
         for attempt in count(1):
             try:
-                return self._try(self._wire.encode(self.endpoint, request), show, cancel) | {"model": self.name}
+                reply = self._try(self._wire.encode(self.endpoint, fit_request(request, self.endpoint)), show, cancel)
+                restore_names(reply, request)
+                return reply | {"model": self.endpoint.id}
             except HttpError as error:
                 failure = self._explain(error, attempt)
             except ModelUnavailable as error:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from infer.host.settings.layers import Settings
 
 RECORD = ".infer/trusted.json"
-MODEL_URLS = ("url", "gateway.url", "models.*.base_url")
+MODEL_URLS = ("url", "gateway.url", "models.*.base_url", "models.*.api_base")
 
 Digests = dict[str, str]  # by the file's path within the project
 

@@ -36,6 +36,18 @@ SETTINGS = [
     Setting("models.*.base_url", str, "", "As in the vendor's own SDK."),
     Setting("models.*.temperature", float, None, "Sampling temperature."),
     Setting("models.*.max_tokens", int, None, "The longest reply."),
+    Setting(
+        "models.*.context_size",
+        int,
+        None,
+        "Tokens that fit. Default: what is known of the model.",
+        aliases=("models.*.context", "models.*.context_window", "models.*.max_context_size"),
+    ),
+    Setting("models.*.api_base", str, "", "Azure: the resource's endpoint."),
+    Setting("models.*.api_version", str, "", "Azure: the API version. Without one, the v1 API is used."),
+    Setting("models.*.deployment_name", str, "", "Azure: the deployment. Default: `model`."),
+    Setting("models.*.region", str, "", "Bedrock: the region. Default: that of the AWS configuration."),
+    Setting("models.*.aws_profile", str, "", "Bedrock: the profile."),
     Setting("models.*.headers", dict, {}, "Further request headers.", secret=True),
     Setting("models.*.extra_body", dict, {}, "Further request fields."),
 ]

@@ -1,0 +1,75 @@
+"""A conversation as any provider accepts it, whichever models wrote it. Encoders get nothing else."""
+
+import json
+import zlib
+
+from infer.core.errors import ToolError
+from infer.core.messages import Call, Message, calls_of, images_of, text_of
+from infer.core.model import Request
+from infer.models.endpoint import Endpoint
+
+MAX_NAME = 64
+MAX_ID = 40
+
+
+def fit_request(request: Request, endpoint: Endpoint, *, replay: bool = True) -> Request:
+    """Every message has text for `content`. Names and ids are safe, ids unique, and arguments valid JSON objects.
+
+    `reasoning` and `replay` are there only on what this very model wrote, and a result always has its tool's `name`.
+    """
+    messages, used, answering = [], set[str](), dict[str, list[Call]]()
+    for message in request.messages:
+        fitted = {"role": message["role"], "content": text_of(message)}
+        if message["role"] == "tool":
+            call = answering[message["tool_call_id"]].pop(0)
+            fitted |= {"tool_call_id": call.id, "name": call.name, "error": bool(message.get("error"))}
+        for original in calls_of(message):
+            call = Call(_safe_id(original.id, endpoint, used), safe_name(original.name), _valid_arguments(original))
+            answering.setdefault(original.id, []).append(call)
+            fitted["tool_calls"] = [*fitted.get("tool_calls", ()), call.as_json()]
+        if images := images_of(message):
+            fitted["images"] = images
+        if replay and message.get("model") == endpoint.id:
+            fitted |= {key: message[key] for key in ("reasoning", "replay") if key in message}
+        messages.append(fitted)
+    return request._replace(
+        messages=messages, tools=[tool._replace(name=safe_name(tool.name)) for tool in request.tools]
+    )
+
+
+def restore_names(reply: Message, request: Request) -> None:
+    names = {safe_name(tool.name): tool.name for tool in request.tools}
+    for call in reply.get("tool_calls", ()):
+        call["function"]["name"] = names.get(call["function"]["name"], call["function"]["name"])
+
+
+def safe_name(name: str) -> str:
+    if _is_safe(name, MAX_NAME) and not name[0].isdigit():
+        return name
+    letters = "".join(letter if _is_safe(letter, 1) else "_" for letter in name[: MAX_NAME - 10])
+    return f"{'_' * letters[:1].isdigit()}{letters}_{_digest(name)}"
+
+
+def _safe_id(call_id: str, endpoint: Endpoint, used: set[str]) -> str:
+    """Depends only on the calls before it, so that a request still extends the last."""
+    nine_letters = endpoint.provider.nine_letter_ids
+    fits = _is_safe(call_id, MAX_ID) and (not nine_letters or (len(call_id) == 9 and call_id.isalnum()))
+    while not fits or call_id in used:
+        call_id, fits = f"c{_digest(f'{call_id}{len(used)}')}", True
+    used.add(call_id)
+    return call_id
+
+
+def _is_safe(text: str, limit: int) -> bool:
+    return len(text) <= limit and text.isascii() and text.replace("_", "a").replace("-", "a").isalnum()
+
+
+def _digest(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def _valid_arguments(call: Call) -> str:
+    try:
+        return json.dumps(call.arguments, ensure_ascii=False, allow_nan=False)
+    except (ToolError, ValueError):
+        return "{}"
