@@ -1,0 +1,74 @@
+"""The ledger that all of a user's processes share: a file a day, a line a request.
+
+Each line carries the day's total so far, so that checking a cap reads the end of the file and no more.
+"""
+
+import fcntl
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from infer.core.messages import Message
+from infer.core.usage import totals
+
+TAIL_BYTES = 1024
+
+
+class Ledger:
+    def __init__(self, home: Path) -> None:
+        self.folder = home / ".infer/spending"
+
+    def spent_today(self) -> float:
+        """Raises OSError where nothing could be recorded."""
+        with self._today() as file:
+            return _day_total(file)[0]
+
+    def record(self, bill: Message) -> None:
+        with self._today() as file:
+            spent, torn = _day_total(file)
+            line = {"time": round(time.time(), 3), **bill, "day_total": round(spent + (totals([bill]).cost or 0), 12)}
+            os.write(file, b"\n" * torn + json.dumps(line).encode() + b"\n")
+
+    def since(self, first_day: str) -> Iterator[tuple[str, list[Message]]]:
+        """Each day's requests, the oldest day first. Days are written as 2026-01-31."""
+        for path in sorted(self.folder.glob("????-??-??.jsonl")):
+            if path.stem >= first_day:
+                yield path.stem, list(_readable(path.read_bytes().splitlines()))
+
+    @contextmanager
+    def _today(self) -> Iterator[int]:
+        path, flags = f"{self.folder}/{time.strftime('%Y-%m-%d')}.jsonl", os.O_RDWR | os.O_APPEND | os.O_CREAT
+        try:
+            file = os.open(path, flags, 0o600)
+        except FileNotFoundError:
+            for folder in (self.folder.parent, self.folder):  # but never the home folder itself
+                folder.mkdir(0o700, exist_ok=True)
+            file = os.open(path, flags, 0o600)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield file
+        finally:
+            fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough while a child that was just forked shares it
+            os.close(file)
+
+
+def _day_total(file: int) -> tuple[float, bool]:
+    """The total of the last line that can be read, and whether the file ends in the middle of a line."""
+    size = os.lseek(file, 0, os.SEEK_END)
+    for start in (max(size - TAIL_BYTES, 0), 0):
+        tail = os.pread(file, size - start, start)
+        if last := next(_readable(reversed(tail.splitlines())), None):
+            break
+    return last["day_total"] if last else 0.0, tail[-1:] not in (b"", b"\n")
+
+
+def _readable(lines: Iterable[bytes]) -> Iterator[Message]:
+    """A full disk or a crash may leave part of a line."""
+    for line in lines:
+        with suppress(ValueError, LookupError, TypeError):
+            entry = json.loads(line)
+            if entry["day_total"] >= 0:
+                yield entry
