@@ -10,14 +10,14 @@ from support.model import Http
 # What these import in turn differs between Python versions, so the test asks the interpreter.
 OUTSIDE = "_socket collections.abc contextlib encodings.utf_8_sig fcntl importlib json pathlib pycurl select threading urllib.parse zlib"
 OURS = {
-    "app": "agent conversation kits model_choice profiles system_prompt",
+    "app": "agent conversation kits model_choice prefixes profiles system_prompt",
     "cli": "arguments commands flags main pipe start",
-    "core": "cancel context errors events kits log loop messages model rules schema tools version",
+    "core": "cancel context errors events kits log loop messages model rules schema tools usage version",
     "fronts": "lines pipe",
-    "host": "attachments conversations files git http prompts sandbox secrets settings terminal users",
+    "host": "attachments conversations files git http prompts sandbox secrets settings spending terminal users",
     "kits": "shell",
     "models": "choose endpoint history providers remote wire",
-    "rules": "permission secrets steps",
+    "rules": "budget permission secrets steps thinking",
 }
 
 

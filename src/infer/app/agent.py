@@ -19,10 +19,13 @@ from infer.core.tools import Tool
 from infer.host.prompts import PromptFiles
 from infer.host.sandbox.shell import Shell
 from infer.host.settings.layers import Settings
+from infer.host.spending import Ledger
 from infer.host.users import current_user
+from infer.rules.budget import Budget
 from infer.rules.permission.rule import Permission
 from infer.rules.secrets import MaskSecrets
 from infer.rules.steps import StepLimit, WholeAnswer
+from infer.rules.thinking import ThinkingLevel
 
 
 class Agent:
@@ -49,7 +52,15 @@ class Agent:
             front=front,
         )
         ctx.system = system_prompt(ctx, profile)
-        ctx.rules = [StepLimit(profile.max_steps), *rules, WholeAnswer(), Permission(), MaskSecrets()]
+        ctx.rules = [
+            StepLimit(profile.max_steps),
+            *rules,
+            WholeAnswer(),
+            ThinkingLevel(),
+            Budget(Ledger(settings.home)),
+            Permission(),
+            MaskSecrets(),
+        ]
         ctx.tools = Toolbox(kits_for(ctx, profile, tools))
         if "shell" in ctx.tools.kits:
             ctx.use(Shell).warm()

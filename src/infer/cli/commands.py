@@ -9,6 +9,8 @@ COMMANDS = {
     "config": "Read and change settings",
     "trust": "Let this project's settings apply",
     "status": "Check the model, the sandbox and the settings",
+    "models": "List the models at hand, with context sizes and prices",
+    "cost": "Show spending by day and model",
     "env": "Write a .env.example with the providers' keys",
     "version": "Print the version",
 }

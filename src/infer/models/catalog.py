@@ -10,7 +10,7 @@ from infer.core.messages import Json
 from infer.host.http import is_loopback
 from infer.host.settings.keys import variable_name
 from infer.models.endpoint import Endpoint
-from infer.models.providers import PROVIDERS
+from infer.models.providers import ALIASES, PROVIDERS
 
 Rates = dict[str, list[tuple[int, float]]]
 """By kind of token: each prompt size above which a price holds, and that price for a million tokens."""
@@ -75,7 +75,8 @@ def _seller(settings: Settings, endpoint: Endpoint) -> tuple[str, str]:
     vendor, model = endpoint.vendor, endpoint.model
     gateway = settings["gateway.url"].rstrip("/")
     if vendor == "requesty" or (vendor == "openai-compatible" and gateway and endpoint.url.startswith(gateway)):
-        prefix, _, rest = model.replace("google/", "gemini/", 1).partition("/")
+        prefix, _, rest = model.partition("/")
+        prefix = ALIASES.get(prefix, prefix)
         vendor, model = (prefix, rest) if rest and prefix in PROVIDERS else (vendor, model)
     elif vendor == "openai-compatible" and is_loopback(endpoint.url):
         vendor = next((server for port, server in LOCAL_PORTS.items() if port in endpoint.url), vendor)
@@ -95,10 +96,8 @@ def _listed(settings: Settings, endpoint: Endpoint, vendor: str, model: str) -> 
 
 
 def _facts(settings: Settings, endpoint: Endpoint, vendor: str, listed: Json) -> Facts:
-    window, max_output = (
-        endpoint.options.get("context_size") or listed.get("window"),
-        endpoint.options.get("max_tokens"),
-    )
+    window = endpoint.options.get("context_size") or listed.get("window") or endpoint.provider.window
+    max_output = endpoint.options.get("max_tokens")
     if not settings["pricing.enabled"]:
         return Facts(window, max_output, tracked=False)
     custom = _custom_entry(settings, endpoint)

@@ -1,0 +1,82 @@
+"""The models that -m could name right now, for `infer models` and for pickers."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from infer.core.context import Settings
+from infer.core.errors import InferError
+from infer.models import discover
+from infer.models.catalog import NO_CHARGE, Facts, facts_of, models_of
+from infer.models.choose import configured_name, embedded_source, endpoint_for
+from infer.models.providers import PROVIDERS
+
+LOCAL_SECONDS, URL_SECONDS = 1, 5
+
+
+class Choice(NamedTuple):
+    name: str  # as -m takes it
+    model: str  # what that name stands for
+    current: bool
+    context_size: int | None
+    input_price: float | None  # for a million tokens
+    output_price: float | None
+    billing: str  # paid, free, subscription or unknown
+
+
+def list_models(settings: Settings, notify: Callable[[str], object] = lambda text: None) -> list[Choice]:
+    """Only servers on this machine and the configured URL are asked. `notify` hears what had to be left out."""
+    current = configured_name(settings) or next(discover.discover(settings), ("local", ""))[0]
+    embedded = ["local"] if embedded_source(settings, "local") is not None else []
+    served, sold = _on_offer(settings, notify)
+    choices = {}
+    for name in dict.fromkeys([*settings["models"], current, *embedded, *served]):
+        try:
+            choices[name] = _choice(name, *_describe(settings, name), current)
+        except InferError as error:
+            notify(f"Left out {name}: {error}")
+    return [*choices.values(), *(_choice(name, name, facts, current) for name, facts in sold if name not in choices)]
+
+
+def _on_offer(settings: Settings, notify: Callable[[str], object]) -> tuple[list[str], list[tuple[str, Facts]]]:
+    """The names that servers give, and the catalogues of vendors."""
+    if not (settings["url"] or (settings["gateway.url"] and not settings["gateway.run"])):
+        servers = [vendor for vendor, provider in PROVIDERS.items() if provider.billing == "free"]
+        with ThreadPoolExecutor(len(servers)) as pool:
+            served = [name for names in pool.map(partial(_running, settings), servers) for name in names]
+        return served, list(_sold(settings))
+    try:  # with a URL set, a vendor's id would go there too
+        return discover.list_models(settings, endpoint_for(settings, ""), URL_SECONDS) or [], []
+    except InferError as error:
+        notify(str(error))
+        return [], []
+
+
+def _running(settings: Settings, vendor: str) -> list[str]:
+    with suppress(InferError):
+        served = discover.list_models(settings, endpoint_for(settings, f"{vendor}/any"), LOCAL_SECONDS) or []
+        return [f"{vendor}/{model}" for model in served if "embed" not in model]
+    return []
+
+
+def _sold(settings: Settings) -> Iterator[tuple[str, Facts]]:
+    for vendor, provider in PROVIDERS.items():
+        if any(map(settings.variable, provider.keys)):
+            known, default = dict(models_of(settings, vendor)), f"{vendor}/{provider.default_model}"
+            if provider.default_model and default not in known:
+                yield default, _describe(settings, default)[1]
+            yield from known.items()
+
+
+def _describe(settings: Settings, name: str) -> tuple[str, Facts]:
+    if (source := embedded_source(settings, name)) is not None:
+        return source or settings["local.model"], Facts(settings["local.context_size"], None, (NO_CHARGE,), "free")
+    endpoint = endpoint_for(settings, name)
+    return endpoint.id, facts_of(settings, endpoint)
+
+
+def _choice(name: str, model: str, facts: Facts, current: str) -> Choice:
+    input_price, output_price = (facts.price() or (None, None))[:2]
+    return Choice(name, model, name == current, facts.window, input_price, output_price, facts.billing)
