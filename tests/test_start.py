@@ -12,12 +12,12 @@ OUTSIDE = "_socket collections.abc contextlib encodings.utf_8_sig fcntl importli
 OURS = {
     "app": "agent conversation kits model_choice prefixes profiles system_prompt",
     "cli": "arguments commands flags main pipe start",
-    "core": "cancel context errors events kits log loop messages model rules schema tools usage version",
+    "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",
-    "host": "attachments conversations files git http prompts sandbox secrets settings spending terminal users",
+    "host": "attachments conversations files git http meter prompts sandbox secrets settings spending terminal users",
     "kits": "shell",
-    "models": "choose endpoint history providers remote wire",
-    "rules": "budget permission secrets steps thinking",
+    "models": "catalog choose cost endpoint history providers remote wire",
+    "rules": "compaction budget permission secrets steps thinking",
 }
 
 

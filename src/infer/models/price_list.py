@@ -13,7 +13,7 @@ from infer.host.files import cached
 from infer.models.catalog import KINDS, NO_CHARGE
 
 THEIR_NAMES = {"gemini": "google", "bedrock": "aws", "xai": "x-ai", "glm": "zai", "moonshot": "moonshotai"}
-NOT_FOR_CHAT = ("embed", "audio", "realtime", "tts", "transcribe", "image", "moderation", "ft:", "sonic")
+NOT_FOR_CHAT = "audio decision embed ft: image -live -maas moderation realtime rerank sonic transcribe tts"
 
 
 def look_up(home: Path, vendor: str, url: str, model: str) -> Json:
@@ -52,7 +52,16 @@ def _is_on_offer(vendor: str, model: Any) -> bool:
     """The list also has retired models, others than for chat, and under Google those that only Vertex AI serves."""
     if vendor == "gemini" and not model.id.startswith(("gemini", "gemma")):
         return False
-    return bool(model.context_window) and not model.deprecated and not any(word in model.id for word in NOT_FOR_CHAT)
+    is_for_chat = not any(word in model.id for word in NOT_FOR_CHAT.split())
+    return is_for_chat and not model.deprecated and bool(_window(model))
+
+
+def _window(model: Any) -> int | None:
+    """Where a seller's entry has none, the smallest that other sellers give for the same model."""
+    from genai_prices.data import providers
+
+    others = (each for seller in providers for each in seller.models if each.id.rpartition("/")[2] == model.id)
+    return model.context_window or min(filter(None, (each.context_window for each in others)), default=None)
 
 
 def _entry(model: Any) -> Json:
@@ -60,7 +69,7 @@ def _entry(model: Any) -> Json:
         tariffs = [_tariff(each.prices) | _condition(each.constraint) for each in model.prices]
     else:
         tariffs = [_tariff(model.prices)]
-    return {"window": model.context_window, "tariffs": tariffs}
+    return {"window": _window(model), "tariffs": tariffs}
 
 
 def _tariff(prices: Any) -> Json:
