@@ -22,6 +22,7 @@ from infer.host.settings.layers import Settings
 from infer.host.spending import Ledger
 from infer.host.users import current_user
 from infer.rules.budget import Budget
+from infer.rules.compaction import Compaction
 from infer.rules.permission.rule import Permission
 from infer.rules.secrets import MaskSecrets
 from infer.rules.steps import StepLimit, WholeAnswer
@@ -54,6 +55,7 @@ class Agent:
         ctx.system = system_prompt(ctx, profile)
         ctx.rules = [
             StepLimit(profile.max_steps),
+            Compaction(),
             *rules,
             WholeAnswer(),
             ThinkingLevel(),
