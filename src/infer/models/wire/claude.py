@@ -60,10 +60,11 @@ def _least_thinking(model: str, release: tuple[int, int]) -> Json:
 
 
 def _began_without_thinking(messages: list[Message]) -> bool:
-    """Whether the turn under way did. Thinking on a budget cannot be turned on in mid-turn."""
+    """Whether the turn under way did; a budget cannot be set in mid-turn. Only a reply without calls ends a turn."""
     first: Message = {}
     for message in reversed(messages):
-        if message["role"] == "user":
-            break
-        first = message
+        if message["role"] == "assistant":
+            if "tool_calls" not in message:
+                break
+            first = message
     return bool(first) and "replay" not in first
