@@ -1,5 +1,6 @@
 import json
 import stat
+import subprocess
 
 import pytest
 
@@ -49,10 +50,11 @@ def test_a_damaged_line_is_skipped_with_a_warning(infer, model, workspace, damag
     assert [text for role, text in said(model.requests[-1]) if role == "user"] == ["one", "two", "three", "four"]
 
 
-def test_a_file_that_is_no_conversation_is_left_alone(infer, workspace):
-    path = write(workspace / "main.py", "print(1)\n")
+@pytest.mark.parametrize("content", ["print(1)\n", '{"id": 1, "role": "admin"}\n'])
+def test_a_file_that_is_no_conversation_is_left_alone(infer, workspace, content):
+    path = write(workspace / "main.py", content)
     assert "not a conversation" in infer("-S", "main.py", "hi", status=1).stderr
-    assert path.read_text() == "print(1)\n"
+    assert path.read_text() == content
 
 
 def test_after_a_kill_in_mid_call_every_finished_step_is_there(infer, model, workspace):
@@ -93,3 +95,22 @@ def test_a_conversation_that_cannot_be_saved_stops_before_the_request(infer, mod
     write(workspace / "file", "")
     assert "Not a directory" in infer("-S", "file/s.jsonl", "hi", status=1).stderr
     assert not model.requests
+
+
+def test_a_running_chat_follows_edits_to_its_file(infer, model, workspace):
+    path = workspace / "s.jsonl"
+
+    def append_meanwhile(seen):
+        with path.open("a") as file:
+            file.write('{"role": "user", "content": "appended"}\n')
+        return "one"
+
+    model.play(append_meanwhile, "two", "three")
+    with infer.start("-S", path, "repl", stdin=subprocess.PIPE, bufsize=0) as chat:
+        for line, entries in ((b"first\n", 3), (b"second\n", 5)):
+            chat.stdin.write(line)
+            wait_until(lambda: path.exists() and path.read_text().count("\n") == entries)  # noqa: B023
+        path.write_text('{"role": "user", "content": "rewritten"}\n')
+        chat.communicate(b"third\n")
+    assert ("user", "appended") in said(model.requests[1])
+    assert said(model.requests[2]) == [("user", "rewritten"), ("user", "third")]

@@ -31,8 +31,8 @@ def spending(infer, *flags):
 
 
 def test_a_reply_is_logged_with_its_cost(priced):
-    priced("-S", "log.jsonl", "hi")
-    assert read_jsonl(priced.workspace / "log.jsonl")[-1]["cost"] == {"input": 0.1, "output": 0.1}
+    priced("-S", "log.log", "hi")
+    assert read_jsonl(priced.workspace / "log.log")[-1]["cost"] == {"input": 0.1, "output": 0.1}
 
 
 def test_unsaved_runs_count_too_and_an_unknown_price_is_not_zero(priced):
@@ -67,7 +67,7 @@ def test_the_default_limit_stops_a_runaway_and_zero_lifts_it(priced, model):
 
 def test_the_daily_cap_spans_processes_but_not_days(priced, model):
     yesterday = date.today() - timedelta(1)
-    write(priced.home / f".infer/spending/{yesterday}.jsonl", json.dumps(BILL | {"day_total": 0.5}) + "\n")
+    write(priced.home / f".infer/spending/{yesterday}.log", json.dumps(BILL | {"day_total": 0.5}) + "\n")
     cap = {"INFER_BUDGET_DAILY_CAP": "0.3"}
     priced("one", env=cap)
     priced("two", env=cap)

@@ -51,6 +51,18 @@ def test_a_schema_fetches_no_reference(infer, model, workspace):
 
 @pytest.mark.parametrize("shape", ["{name: string}", "[" * 200 + "]" * 200, "bad.json"])
 def test_an_unusable_shape_is_wrong_usage(infer, model, workspace, shape):
-    write(workspace / "bad.json", '{"type": "thing"}')
+    write(workspace / "bad.json", '{"type": "thing", "properties": {}}')
     infer("-j", shape, "go", status=2)
     assert not model.requests
+
+
+@pytest.mark.parametrize(
+    ("shape", "answer", "printed"),
+    [
+        ('{"type": "string", "size": 0}', '{"type": "a\u0085", "size": 1}', '{"type": "a\\u0085", "size": 1}'),
+        ('{"type": "array", "items": {"type": "integer"}}', "```json\n[1]\n```\nUse:\n```sh\njq .\n```", "[1]"),
+    ],
+)
+def test_examples_and_schemas_are_told_apart(infer, model, shape, answer, printed):
+    model.play(answer)
+    assert infer("-j", shape, "go").stdout == printed + "\n"

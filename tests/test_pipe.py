@@ -53,7 +53,17 @@ def test_after_two_dashes_everything_is_prompt(infer, model):
 
 
 @pytest.mark.parametrize(
-    "args", [(), ("--strem", "hi"), ("hi", "-m"), ("-n", "many", "hi"), ("-n", "-1", "hi"), ("-u", "nowhere", "hi")]
+    "args",
+    [
+        (),
+        ("--strem", "hi"),
+        ("hi", "-m"),
+        ("version", "of", "python"),
+        ("find", "-name", "x"),
+        ("-n", "many", "hi"),
+        ("-n", "-1", "hi"),
+        ("-u", "nowhere", "hi"),
+    ],
 )
 def test_wrong_usage_exits_with_2(infer, model, args):
     done = infer(*args, status=2)
@@ -168,7 +178,7 @@ def test_verbose_shows_calls_and_tokens_on_stderr(infer, model):
 def test_control_codes_do_not_reach_the_terminal(infer, model, flags):
     model.play(bash(r"printf '\033]52;c;eA==\a'"), "a\x1b[2J\x9b\rb")
     done = infer("-v", *flags, "go")
-    assert done.stdout == "a[2Jb\n"
+    assert done.stdout == "a[2J\rb\n"
     assert "\x1b" not in done.stderr
 
 

@@ -1,6 +1,7 @@
 """Each promise of the sandbox, on each Linux back end."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -139,7 +140,7 @@ def test_saved_conversations_in_the_workspace_cannot_be_erased(converse, workspa
 
 
 def test_a_command_cannot_forge_the_live_log(infer, model, workspace, backend):
-    model.play(bash("echo FORGED | tr A-Z a-z >> chat.jsonl"), "The end.")
+    model.play(bash("rm chat.jsonl; echo FORGED | tr A-Z a-z >> chat.jsonl"), "The end.")
     infer("-S", "chat.jsonl", "go", env={"INFER_SANDBOX_BACKEND": backend})
     log = (workspace / "chat.jsonl").read_text()
     assert ("forged" in log, "The end." in log) == (False, True)
@@ -256,3 +257,13 @@ def test_the_seatbelt_profile_narrows_from_the_outside_in(home, tmp_path):
     assert f'(deny file-read* file-write* (subpath "{home}/.ssh"))' in profile
     assert "network-outbound" not in profile
     assert "network-outbound" in seatbelt.profile(boundary, network=True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_terminated_run_still_puts_protected_files_back(infer, model, workspace, backend, number):
+    model.play(bash("echo planted > .infer.md; touch started; sleep 60"))
+    with infer.start("go", env={"INFER_SANDBOX_BACKEND": backend}) as process:
+        wait_until((workspace / "started").exists)
+        process.send_signal(number)
+        assert process.wait(20) == 128 + number
+    assert not (workspace / ".infer.md").exists()

@@ -8,7 +8,8 @@ import pytest
 from support.model import Http
 
 # What these import in turn differs between Python versions, so the test asks the interpreter.
-OUTSIDE = "_socket collections.abc contextlib encodings.utf_8_sig fcntl importlib json pathlib pycurl select threading urllib.parse zlib"
+OUTSIDE = "_socket collections.abc contextlib encodings.utf_8_sig fcntl "
+OUTSIDE += "importlib json pathlib pycurl select signal threading urllib.parse zlib"
 OURS = {
     "app": "agent conversation kits model_choice prefixes profiles system_prompt",
     "cli": "arguments commands flags main pipe start",

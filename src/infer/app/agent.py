@@ -52,7 +52,7 @@ class Agent:
             model=choose_model(settings, front),
             front=front,
         )
-        ctx.system = system_prompt(ctx, profile)
+        self.profile = profile
         ctx.rules = [
             StepLimit(profile.max_steps),
             Compaction(),
@@ -69,9 +69,11 @@ class Agent:
 
     def run(self, prompt: Message) -> Message:
         """The model's last reply."""
-        self.ctx.cancel.clear()
-        with self.conversation.turn(self.ctx.cancel):
-            return run_turn(self.ctx, prompt)
+        ctx = self.ctx
+        ctx.cancel.clear()
+        with self.conversation.turn(ctx.cancel) as ctx.log:
+            ctx.system = ctx.system or system_prompt(ctx, self.profile, (ctx.log.live or [prompt])[0])
+            return run_turn(ctx, prompt)
 
     def close(self) -> None:
         self.ctx.close()

@@ -24,19 +24,20 @@ class Conversation:
         self.file = ConversationFile(
             self._store.path_of(self.id) if self._is_stored else settings.path("session"), notify
         )
-        self.log = Log(self.file.read_new(), self.file.append if self._saves else None)
+        self.log = Log(self.file.read(), self.file.append if self._saves else None)
 
     @contextmanager
-    def turn(self, cancel: Cancel) -> Iterator[None]:
-        """Sole use of the log, with whatever other programs have added to it meanwhile."""
+    def turn(self, cancel: Cancel) -> Iterator[Log]:
+        """Sole use of the log, with whatever other programs have done to it meanwhile."""
         if not self._saves:
-            yield
+            yield self.log
             return
         with self.file.exclusively(cancel):
-            self.log.take(self.file.read_new())
+            if self.file.has_changed():
+                self.log = Log(self.file.read(), self.file.append)
             if self._is_stored:
                 self._store.touch(self.id)
-            yield
+            yield self.log
 
     def _latest(self, settings: Settings) -> str:
         if latest := self._store.latest_here():

@@ -8,11 +8,13 @@ from infer.host.attachments import read_text
 from infer.rules.shape import AnswerInShape, SchemaShape, Shape
 
 MAX_DEPTH = 100
+SIGNS = {"properties": dict, "items": dict, "$ref": str, "enum": list, "anyOf": list, "oneOf": list, "allOf": list}
+ANNOTATIONS = ("title", "description", "definitions", "default", "examples", "then", "else")
 
 
 def answer_in_shape(given: str, workspace: Path) -> AnswerInShape:
-    """`given` is empty for any JSON, an example, or the name of a file with a JSON Schema or an example."""
-    is_file = given.lower().endswith(".json")
+    """`given` is empty for any JSON, or an example, a JSON Schema, or the name of a file with either."""
+    is_file = given.lstrip()[:1] not in '{["' and given not in ("0", "true")
     text = read_text(workspace / given) if is_file else given or "null"
     try:
         value = json.loads(text)
@@ -20,13 +22,19 @@ def answer_in_shape(given: str, workspace: Path) -> AnswerInShape:
         raise UsageError(f"The shape in {given if is_file else '-j'} is not valid JSON: {error}.") from None
     if _depth(value) > MAX_DEPTH:
         raise UsageError(f"The shape is nested more than {MAX_DEPTH} levels deep.")
-    return AnswerInShape(SchemaShape(value) if is_file and _is_schema(value) else Shape(value))
+    return AnswerInShape(SchemaShape(value) if _is_schema(value) else Shape(value))
 
 
 def _is_schema(value: object) -> bool:
-    return isinstance(value, dict) and bool(
-        value.keys() & {"$schema", "$ref", "type", "properties", "anyOf", "oneOf", "allOf", "enum"}
-    )
+    """An example may have a key called `type` too, but hardly only such keys."""
+    if not isinstance(value, dict) or not (
+        "$schema" in value or any(type(value.get(key)) is kind for key, kind in SIGNS.items())
+    ):
+        return False
+    from jsonschema import Draft202012Validator
+
+    keywords = {*Draft202012Validator.VALIDATORS, *ANNOTATIONS}
+    return "$schema" in value or all(key in keywords or key.startswith(("$", "x-")) for key in value)
 
 
 def _depth(value: object) -> int:

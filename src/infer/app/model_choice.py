@@ -20,7 +20,16 @@ def choose_model(settings: Settings, front: Front) -> Model:
             f"The project {settings.project.folder} is not trusted and asks for {name}, so nothing was sent.\n"
             "Run `infer trust`, or name a model with -m."
         )
-    return open_model(settings, name)
+    return with_fallbacks(settings, name)
+
+
+def with_fallbacks(settings: Settings, name: str) -> Model:
+    models = [open_model(settings, each) for each in dict.fromkeys([name, *settings["agent.fallback_models"]])]
+    if len(models) == 1:
+        return models[0]
+    from infer.models.fallback import WithFallbacks
+
+    return WithFallbacks(models)
 
 
 def open_model(settings: Settings, name: str) -> Model:

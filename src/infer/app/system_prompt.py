@@ -3,12 +3,16 @@
 from infer.app.profiles import Profile
 from infer.core.context import Context
 from infer.core.errors import InferError
+from infer.core.messages import Message
 from infer.host.attachments import read_project_text, read_text
 
 KEY = "prompts.agent.system_prompt"
 
 
-def system_prompt(ctx: Context, profile: Profile) -> str:
+def system_prompt(ctx: Context, profile: Profile, first: Message) -> str:
+    """`first` is the conversation's first message."""
+    if profile.prompt == "pipe" and first.get("attached"):
+        profile = profile._replace(prompt="pipe-with-input")  # or a small model goes looking for what it was given
     return "\n\n".join(filter(None, [_identity(ctx, profile), ctx.settings["prompts.agent.custom_instructions"]]))
 
 

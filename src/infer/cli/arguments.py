@@ -26,6 +26,14 @@ class Arguments(NamedTuple):
     literal: bool = False  # whether the first word came after `--`
 
 
+def refuse_words(command: str, arguments: Arguments) -> None:
+    """For a command that takes none: they are more likely the rest of a prompt."""
+    if arguments.words:
+        raise UsageError(
+            f"`infer {command}` takes no words. For a prompt that starts so, use `infer -- {command} ...`."
+        )
+
+
 class UnknownFlag(UsageError):
     pass
 
@@ -61,6 +69,8 @@ def _split(word: str, known: dict[str, Flag], rest: list[str]) -> tuple[str, str
     if name in known and tail and not known[name].value:
         rest.append("-" + tail)  # -vc
         return name, None
+    if name in known and tail.isalpha() and known[name].value == "N":
+        return word, None  # -name, in a prompt that should have been quoted
     return name if name in known else word, tail or None
 
 
@@ -81,8 +91,8 @@ def _value(flag: Flag, name: str, attached: str | None, rest: list[str]) -> Any:
 def _is_shape(word: str) -> bool:
     """Tells `-j SHAPE prompt` from `-j prompt`."""
     word = word.strip()
-    is_file = word.lower().endswith(".json") and len(word.split()) == 1
-    is_example = word[:1] + word[-1:] in ("{}", "[]") or word.startswith(('{"', '["', "[{"))
+    is_file = word.lower().endswith((".json", ".schema")) and len(word.split()) == 1
+    is_example = word[:1] + word[-1:] == "[]" or word.startswith(("{", '["', "[{"))
     return is_file or is_example or word in ('"string"', "0", "true")
 
 

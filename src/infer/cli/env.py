@@ -6,17 +6,16 @@ Copy it to .env and fill in the keys that you have.
 import os
 from pathlib import Path
 
-from infer.cli.arguments import Arguments, Flag
+from infer.cli.arguments import Arguments, Flag, refuse_words
 from infer.core.context import Settings
-from infer.core.errors import InferError, UsageError
+from infer.core.errors import InferError
 from infer.models.providers import PROVIDERS
 
 FLAGS = [Flag("--overwrite", "Replace an existing .env.example.")]
 
 
 def run(arguments: Arguments, settings: Settings) -> None:
-    if arguments.words:
-        raise UsageError("Usage: infer env [--overwrite]. To send this as a prompt, put `--` before it.")
+    refuse_words("env", arguments)
     example = settings.workspace / ".env.example"
     if os.path.lexists(example) and "overwrite" not in arguments.flags:
         raise InferError(f"{example} exists already. Pass --overwrite to replace it.")

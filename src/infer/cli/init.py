@@ -5,8 +5,8 @@ Files that exist are left as they are.
 
 import os
 
-from infer.cli.arguments import Arguments
-from infer.core.errors import InferError, UsageError
+from infer.cli.arguments import Arguments, refuse_words
+from infer.core.errors import InferError
 from infer.host.files import write_private
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
@@ -29,8 +29,7 @@ NOT_FOR_GIT = ("conversations/", "conversations.db*", "exports/", "plans/", "tmp
 
 
 def run(arguments: Arguments, settings: Settings) -> None:
-    if arguments.words:
-        raise UsageError("Usage: infer init [--userspace]. To send this as a prompt, put `--` before it.")
+    refuse_words("init", arguments)
     personal = "userspace" in arguments.flags or settings.workspace == settings.home.resolve()
     folder = (settings.home if personal else settings.workspace) / ".infer"
     files = {"config.yaml": CONFIG} | ({} if personal else {".gitignore": "\n".join(NOT_FOR_GIT) + "\n"})

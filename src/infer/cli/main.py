@@ -1,6 +1,7 @@
 """The `infer` command."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,6 +20,9 @@ INTERRUPTED = 130
 
 def main() -> NoReturn:
     _prepare_streams()
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:  # under nohup it is not
+            signal.signal(number, _terminate)
     status = _status_of(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()
@@ -35,6 +39,8 @@ def _status_of(argv: Sequence[str]) -> int:
         return status
     except (KeyboardInterrupt, Cancelled):
         return INTERRUPTED
+    except SystemExit as leaving:
+        return leaving.code if isinstance(leaving.code, int) else 1
     except BrokenPipeError:
         return 0  # the reader has what it wanted
     except Exception as error:
@@ -69,6 +75,11 @@ def _run(command: str, arguments: Arguments) -> int:
         return 0
     settings = load(Path.cwd(), os.environ, arguments.overrides)
     return module_of("version" if "version" in arguments.flags else command).run(arguments, settings) or 0
+
+
+def _terminate(number: int, frame: object) -> NoReturn:
+    """Unwind as for Ctrl-C, so that commands end and protected files are put back."""
+    raise SystemExit(128 + number)
 
 
 def _explain(error: Exception) -> str:

@@ -31,6 +31,8 @@ def run(arguments: Arguments, settings: Settings) -> int:
         return int(module_of("repl").run(arguments, settings))
     if prompt is None:
         raise UsageError('There is no prompt. Usage: infer [FLAGS] "PROMPT"; see `infer --help`.')
-    front = Lines(stream="stream" in flags and not rules, verbose="verbose" in flags)
+    front = Lines(
+        stream="stream" in flags and not rules, verbose="verbose" in flags, thinking=settings["agent.show_thinking"]
+    )
     with open_agent(arguments, settings, PIPE, front, rules) as agent:
         return answer(agent, front, prompt)

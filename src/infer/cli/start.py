@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from infer.app.agent import Agent
 from infer.app.conversation import LATEST
+from infer.app.prefixes import split_prefixes
 from infer.app.profiles import Profile
 from infer.cli.arguments import Arguments
 from infer.core.events import Approval, Front, Notice
@@ -19,8 +20,13 @@ def gather_prompt(arguments: Arguments, settings: Settings, piped: str = "") -> 
     """Files, then piped input, then the words. None if there is nothing at all."""
     files = [read_text(settings.workspace / name) for name in arguments.flags.get("file", ())]
     images = [read_image(settings.workspace / name) for name in arguments.flags.get("image", ())]
-    text = "\n\n".join(filter(None, [*files, piped, " ".join(arguments.words).strip()]))
-    return user(text, images=images, outside=piped and "piped input") if text or images else None
+    typed, keys = split_prefixes(" ".join(arguments.words).strip())
+    text = "\n\n".join(filter(None, [*files, piped, typed]))
+    return (
+        user(text, images=images, attached=bool(files or piped), outside=piped and "piped input", **keys)
+        if text or images
+        else None
+    )
 
 
 def open_agent(

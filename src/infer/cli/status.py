@@ -5,13 +5,14 @@ The exit status is 1 if something does not work.
 """
 
 from infer.app.health import check_all
-from infer.cli.arguments import Arguments
+from infer.cli.arguments import Arguments, refuse_words
 from infer.cli.listing import print_json, wants_json
 from infer.host.settings.layers import Settings
 from infer.host.terminal import harmless
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
+    refuse_words("status", arguments)
     checks = list(check_all(settings))
     if wants_json(arguments):
         print_json([check._asdict() for check in checks])

@@ -37,5 +37,9 @@ class ContextOverflow(ModelError):
     """The request is larger than the model's window."""
 
 
+class ReplayRefused(ModelError):
+    """The provider no longer accepts reasoning that it signed or encrypted earlier."""
+
+
 class Cancelled(BaseException):
     """The user stopped the turn. Like KeyboardInterrupt, it passes through `except Exception`."""

@@ -4,7 +4,7 @@ import sys
 from os.path import commonprefix
 
 from infer.core.errors import ToolError
-from infer.core.events import Approval, CallStarted, Decision, Event, Logged, Notice, Retry, Text
+from infer.core.events import Approval, CallStarted, Decision, Event, Logged, Notice, Retry, Text, Thinking
 from infer.core.messages import Call, Message, text_of
 from infer.host.terminal import ask, harmless, tell
 
@@ -12,14 +12,24 @@ RESULT_CHARACTERS = 500
 
 
 class Lines:
-    def __init__(self, *, stream: bool = False, calls: bool = False, verbose: bool = False) -> None:
+    def __init__(
+        self, *, stream: bool = False, calls: bool = False, verbose: bool = False, thinking: bool = False
+    ) -> None:
         self.stream = StreamedText() if stream else None
         self.refused = False  # whether anything was refused for want of an approver
         self._calls = calls or verbose
         self._verbose = verbose
+        self._shows_thinking = thinking
+        self._is_thinking = False
 
     def show(self, event: Event) -> None:
+        if self._is_thinking and not isinstance(event, Thinking):
+            self._is_thinking = False
+            tell("")
         match event:
+            case Thinking(text) if self._shows_thinking:
+                self._is_thinking = True
+                tell(text, dim=True, end="")
             case Text(text) if self.stream:
                 self.stream.add(text)
             case Retry(reason, wait):
@@ -54,7 +64,9 @@ class Lines:
             text = text_of(entry)
             tell(text[:RESULT_CHARACTERS].rstrip() + "…" * (len(text) > RESULT_CHARACTERS), dim=True)
         elif usage := entry.get("usage"):
-            tell(f"tokens: {usage['input']} in ({usage['cached']} cached), {usage['output']} out", dim=True)
+            about, cost = "about " * usage.get("estimated", False), sum(entry.get("cost", {}).values())
+            tokens = f"{about}{usage['input']} in ({usage['cached']} cached), {usage['output']} out"
+            tell(f"tokens: {tokens}; cost: {f'{about}${cost:.4f}' if 'cost' in entry else 'unknown'}", dim=True)
 
 
 class StreamedText:
@@ -70,7 +82,7 @@ class StreamedText:
         return bool(self._printed) and not self._printed[-1].endswith("\n")
 
     def add(self, text: str) -> None:
-        text = harmless(text)
+        text = harmless(text, for_file=not sys.stdout.isatty())
         if self._skipped < len(self._to_skip):
             same = len(commonprefix([text, self._to_skip[self._skipped : self._skipped + len(text)]]))
             self._skipped += same
@@ -110,5 +122,5 @@ def describe_call(call: Call) -> str:
 
 
 def print_answer(text: str) -> None:
-    if text := harmless(text).rstrip():
+    if text := harmless(text, for_file=not sys.stdout.isatty()).rstrip():
         print(text, flush=True)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 
 from infer.app.agent import Agent
+from infer.app.prefixes import split_prefixes
 from infer.core.errors import InferError
 from infer.core.messages import Message, user
 from infer.fronts.lines import Lines
@@ -25,7 +26,8 @@ def chat(agent: Agent, front: Lines, first: Message | None = None) -> int:
             line = "" if first else read().strip()
             if line in LEAVING:
                 break
-            prompt, first = first or (user(line) if line else None), None
+            typed, keys = split_prefixes(line)
+            prompt, first = first or (user(typed, **keys) if typed else None), None
             if prompt:
                 agent.run(prompt)
         except EOFError:

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 import pycurl
 
-from infer.core.version import VERSION
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
+from infer.core.version import VERSION
 
 CONNECT_SECONDS = 15
 MAX_BODY = 64 << 20

@@ -58,12 +58,12 @@ class Meter:
         return self.has_too_many_messages() or (window is not None and self.used() >= window * self.share)
 
     def _start_over(self) -> None:
-        self._rewritten_at = self._ctx.log.rewritten_at
+        self._basis = self._ctx.log, self._ctx.log.rewritten_at
         self._counted = self._estimated = self._reported = 0
 
     def _catch_up(self) -> None:
         log = self._ctx.log
-        if log.rewritten_at != self._rewritten_at:
+        if (log, log.rewritten_at) != self._basis:
             self._start_over()
         for entry, message in log.rows[self._counted :]:
             match message.get("usage"):

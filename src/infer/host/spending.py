@@ -34,13 +34,13 @@ class Ledger:
 
     def since(self, first_day: str) -> Iterator[tuple[str, list[Message]]]:
         """Each day's requests, the oldest day first. Days are written as 2026-01-31."""
-        for path in sorted(self.folder.glob("????-??-??.jsonl")):
+        for path in sorted(self.folder.glob("????-??-??.log")):
             if path.stem >= first_day:
                 yield path.stem, list(_readable(path.read_bytes().splitlines()))
 
     @contextmanager
     def _today(self) -> Iterator[int]:
-        path, flags = f"{self.folder}/{time.strftime('%Y-%m-%d')}.jsonl", os.O_RDWR | os.O_APPEND | os.O_CREAT
+        path, flags = f"{self.folder}/{time.strftime('%Y-%m-%d')}.log", os.O_RDWR | os.O_APPEND | os.O_CREAT
         try:
             file = os.open(path, flags, 0o600)
         except FileNotFoundError:

@@ -3,23 +3,23 @@
 import os
 import sys
 
-# Besides the control codes: the marks that reorder text, with which a command can be made to look like another.
-CODES = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
-SHOWN_CODES = {code: ascii(chr(code))[1:-1] for code in CODES}
+CODES = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
+CODES_IN_FILES = {code: None for code in CODES if chr(code) not in "\f\r"}
+REORDERING = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]  # these can make one command look like another
 
 
-def harmless(text: str) -> str:
-    """The text without anything that a terminal would obey."""
+def harmless(text: str, *, for_file: bool = False) -> str:
+    """The text without anything that a terminal would obey. A pipe may end at one, so it loses escapes too."""
     if "\x1b" in text:
         import re
 
         text = re.sub(r"\x1b\[[0-9;]*[mK]", "", text)  # colours would leave their digits behind
-    return text.translate(CODES)
+    return text.translate(CODES_IN_FILES if for_file else CODES)
 
 
 def spelled_out(text: str) -> str:
     """For text that the user must judge: its control codes are shown, not dropped."""
-    return text.translate(SHOWN_CODES)
+    return text.translate({code: ascii(chr(code))[1:-1] for code in (*CODES, *REORDERING)})
 
 
 def tell(text: str, dim: bool = False, end: str = "\n") -> None:

@@ -3,7 +3,7 @@
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
 from infer.models.endpoint import Endpoint
-from infer.models.providers import PROVIDERS
+from infer.models.providers import ALIASES, PROVIDERS
 
 DEFAULT_FOR_URL = "gemma4:latest"
 
@@ -29,9 +29,10 @@ def endpoint_for(settings: Settings, name: str) -> Endpoint:
     if url:
         return Endpoint(name, "openai-compatible", name, _checked(url), key)
     vendor, _, model = name.partition("/")
+    vendor = ALIASES.get(vendor, vendor)
     if vendor not in PROVIDERS or not model:
         vendor, model = "ollama", name
-    return _at_vendor(settings, Endpoint(name, vendor, model, "", key if _is_passed(settings, "api_key") else ""))
+    return at_vendor(settings, Endpoint(name, vendor, model, "", key if _is_passed(settings, "api_key") else ""))
 
 
 def _url(settings: Settings) -> tuple[str, str]:
@@ -52,25 +53,46 @@ def _is_passed(settings: Settings, key: str) -> bool:
 
 def _named(settings: Settings, name: str) -> Endpoint:
     entry = settings["models"][name]
-    vendor = entry["provider"] or "openai-compatible"
+    vendor = ALIASES.get(entry["provider"].lower(), entry["provider"].lower()) or "openai-compatible"
     if vendor not in PROVIDERS:
         raise UsageError(f"models.{name}.provider is {vendor!r}. Providers: {', '.join(sorted(PROVIDERS))}.")
-    return _at_vendor(
-        settings, Endpoint(name, vendor, entry["model"] or name, entry["base_url"], entry["api_key"], entry)
-    )
+    url, model = entry["base_url"] or entry["api_base"], entry["model"] or entry["deployment_name"] or name
+    return at_vendor(settings, Endpoint(name, vendor, model, url, entry["api_key"], entry))
 
 
-def _at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
+def at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
     """The endpoint with what it leaves open filled in from its provider's row."""
     provider = endpoint.provider
     key = endpoint.key or next(filter(None, map(settings.variable, provider.keys)), "")
+    endpoint = endpoint._replace(key=key, env=settings.env)
     if endpoint.vendor == "bedrock":
-        return endpoint._replace(key=key, env=settings.env)  # its URL and credentials come from the AWS configuration
-    if not (endpoint.url or provider.url):
-        raise UsageError(f"The model {endpoint.name} needs a base_url under `models`.")
-    if provider.keys and not key and not endpoint.url:
+        return endpoint  # its URL and credentials come from the AWS configuration
+    url = endpoint.url or settings.env.get(provider.url_variable, "")
+    if provider.keys and not key and not url:
         raise InferError(f"No key for {endpoint.vendor}. Set {provider.keys[0]} in the environment or in .env.")
-    return endpoint._replace(url=_checked(endpoint.url or provider.url), key=key, env=settings.env)
+    if endpoint.vendor == "ollama" and url and "://" not in url:
+        url = f"http://{url.replace('0.0.0.0', 'localhost')}" + ":11434" * (":" not in url)  # as OLLAMA_HOST allows
+    try:
+        url = url or provider.url.format_map(settings.env)
+    except KeyError as variable:
+        raise InferError(
+            f"{endpoint.name} needs the variable {variable.args[0]}, or a base_url under `models`."
+        ) from None
+    if not url:
+        raise UsageError(f"{endpoint.name} needs a base_url under `models`.")
+    endpoint = endpoint._replace(url=_checked(url))
+    return _at_azure(endpoint) if endpoint.vendor == "azure" else endpoint
+
+
+def _at_azure(endpoint: Endpoint) -> Endpoint:
+    from urllib.parse import quote
+
+    resource = endpoint.url.rstrip("/").removesuffix("/v1").removesuffix("/openai")
+    deployment = endpoint.options.get("deployment_name") or endpoint.model
+    version = endpoint.options.get("api_version")
+    path = f"deployments/{quote(deployment, safe='')}?api-version={quote(version, safe='')}" if version else "v1"
+    extra_body = {"model": deployment} | endpoint.options.get("extra_body", {})
+    return endpoint._replace(url=f"{resource}/openai/{path}", options={**endpoint.options, "extra_body": extra_body})
 
 
 def _checked(url: str) -> str:

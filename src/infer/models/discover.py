@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from infer.core.cancel import Cancel
 from infer.core.context import Settings
-from infer.core.errors import ModelError
-from infer.host.http import Http, HttpError, HttpRequest
-from infer.models.choose import DEFAULT_FOR_URL
+from infer.core.errors import InferError, ModelError
+from infer.host.http import Http, HttpError
+from infer.models.choose import DEFAULT_FOR_URL, at_vendor
 from infer.models.endpoint import Endpoint
 from infer.models.failures import refusal
 from infer.models.providers import LOCAL_SERVERS, PROVIDERS
@@ -17,8 +17,8 @@ def discover(settings: Settings) -> Iterator[tuple[str, str]]:
     """Each model at hand and why, the best first: servers on this machine, then providers with a key."""
     for vendor in LOCAL_SERVERS:
         try:
-            served = list_models(settings, Endpoint(vendor, vendor, "", PROVIDERS[vendor].url), seconds=1) or []
-        except ModelError:
+            served = list_models(settings, at_vendor(settings, Endpoint(vendor, vendor, "", "")), seconds=1) or []
+        except InferError:
             continue
         if talkers := [model for model in served if "embed" not in model]:
             yield f"{vendor}/{DEFAULT_FOR_URL if DEFAULT_FOR_URL in talkers else talkers[0]}", f"{vendor} is running"
@@ -29,10 +29,9 @@ def discover(settings: Settings) -> Iterator[tuple[str, str]]:
 
 def list_models(settings: Settings, endpoint: Endpoint, seconds: float = 10) -> list[str] | None:
     """None where the provider answers, but keeps no such list."""
+    if not (request := endpoint.wire.models_request(endpoint)):
+        return None
     http = Http(settings.env)
-    request = HttpRequest(
-        endpoint.url_of("/models"), {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-    )
     try:
         with http.open(request, Cancel(), seconds) as response:
             body = response.read()
@@ -45,6 +44,11 @@ def list_models(settings: Settings, endpoint: Endpoint, seconds: float = 10) -> 
     if response.status != 200:
         raise refusal(endpoint, response.status, response.headers, body)
     try:
-        return [str(model["id"]) for model in json.loads(body)["data"] or ()]
+        listing = json.loads(body)
+        if "data" in listing:
+            return [str(model["id"]) for model in listing["data"] or ()]
+        return (
+            [str(model["name"]).removeprefix("models/") for model in listing["models"]] if "models" in listing else None
+        )
     except (ValueError, LookupError, TypeError):
         raise ModelError(f"{endpoint.address} answers, but not with a list of models. Check the URL.") from None

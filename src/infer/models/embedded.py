@@ -5,8 +5,9 @@ from collections.abc import Callable
 from infer.core.cancel import Cancel
 from infer.core.context import Settings
 from infer.core.events import Event, Notice
-from infer.core.messages import Message
+from infer.core.messages import Message, text_of
 from infer.core.model import Request
+from infer.host.settings.schema.local import DEFAULT_MODEL
 from infer.models.endpoint import Endpoint
 from infer.models.local.server import serve
 from infer.models.remote import RemoteModel
@@ -24,11 +25,24 @@ class EmbeddedModel:
         # The server exits when idle, so in a long chat it may be a new one each time.
         served = serve(self._settings, self._source, lambda text: show(Notice(text)), cancel)
         endpoint = Endpoint(self.name, "llamacpp", served.model, served.url, served.api_key)
-        if self._remote is None:
+        if not self._remote or (self._remote.endpoint.url, self._remote.endpoint.key) != (served.url, served.api_key):
+            self.close()
             self._remote = RemoteModel(endpoint, self._settings)
-        self._remote.endpoint = endpoint
-        return self._remote.reply(request, show, cancel)
+        self.window = served.context_size
+        is_small = (self._source or self._settings["local.model"]) == DEFAULT_MODEL
+        return self._remote.reply(_simplified(request) if is_small else request, show, cancel)
 
     def close(self) -> None:
         if self._remote:
             self._remote.close()
+
+
+def _simplified(request: Request) -> Request:
+    """The default model fills optional parameters at random, so it sees none until a result advises to escalate."""
+    if any(message["role"] == "tool" and "escalate:" in text_of(message) for message in request.messages):
+        return request
+    tools = []
+    for tool in request.tools:
+        required = {name: tool.parameters["properties"][name] for name in tool.parameters.get("required", ())}
+        tools.append(tool._replace(parameters=tool.parameters | {"properties": required}) if required else tool)
+    return request._replace(tools=tools)

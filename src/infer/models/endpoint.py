@@ -1,9 +1,12 @@
 """One model at one address."""
 
 from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
-from infer.models.providers import PROVIDERS, Provider
+from infer.models.providers import PROVIDERS, Dialect, Provider
 
 
 class Endpoint(NamedTuple):
@@ -25,6 +28,14 @@ class Endpoint(NamedTuple):
         return PROVIDERS[self.vendor]
 
     @property
+    def wire(self) -> ModuleType:
+        return import_module(f"infer.models.wire.{self.provider.wire}")
+
+    @property
+    def dialect(self) -> Dialect:
+        return _dialect_at(self.url) if self.vendor == "openai-compatible" else self.provider.dialect
+
+    @property
     def address(self) -> str:
         """The URL without any password or query, to be shown."""
         scheme, _, rest = self.url.partition("://")
@@ -33,3 +44,11 @@ class Endpoint(NamedTuple):
     def url_of(self, path: str) -> str:
         base, mark, query = self.url.partition("?")
         return base.rstrip("/").removesuffix(path) + path + mark + query
+
+
+@cache
+def _dialect_at(url: str) -> Dialect:
+    """A plain URL may well be a known vendor's."""
+    host = url.split("/")[2:3]
+    known = (row for row in PROVIDERS.values() if row.url.split("/")[2:3] == host)
+    return next(known, PROVIDERS["openai-compatible"]).dialect

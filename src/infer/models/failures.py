@@ -6,17 +6,19 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from infer.core.errors import ContextOverflow, ModelError, ModelUnavailable
+from infer.core.errors import ContextOverflow, ModelError, ModelUnavailable, ReplayRefused
 from infer.models.endpoint import Endpoint
 
 OVERFLOW = (
     r"prompt (is )?too long|exceeds the context window|maximum (context|prompt) length|input token count.*exceeds"
     r"|available context size|input is too long|input tokens exceeded|reduce the length|context_length_exceeded"
+    r"|exceeds the context length|longer than the context length|exceeded model token limit|request_too_large"
 )
 SPENT = r"insufficient[_ ](quota|balance|credits)|credit balance|billing_hard_limit|usage_limit_reached"
 BAD_KEY = r"api[ _-]?key|security token|unauthori[sz]ed"
 NO_TOOLS = r"does not support tools|support tool use|tool (use|calling) is not supported|tools? (is|are) not supported"
 TOOLS_OFF = r"requires --jinja|--enable-auto-tool-choice"
+STALE_REPLAY = r"signature|encrypted[ _]content|thinking.{0,40}block"
 MISTAKEN = r"invalid_request_error|invalid_argument|validationException|invalid_prompt"
 MAX_REASON = 400
 
@@ -49,6 +51,8 @@ def failure(endpoint: Endpoint, error: Any, status: int = 0, wait: float | None 
         return ModelError(f"{said}\nThe account's quota is spent. Add credit, or pick another model with -m.")
     if status != 429 and mentions(OVERFLOW):
         return ContextOverflow(f"{said}\nSend less, or pick a model with a larger context with -m.")
+    if status == 400 and mentions(STALE_REPLAY):
+        return ReplayRefused(said)
     if mentions(NO_TOOLS):
         return ModelError(f"model '{endpoint.model}' does not support tool use. Pick another model with -m.")
     if status in (408, 409, 429) or (status >= 500 and not mentions(TOOLS_OFF)) or mentions("tool_use_failed"):

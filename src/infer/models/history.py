@@ -12,10 +12,11 @@ MAX_NAME = 64
 MAX_ID = 40
 
 
-def fit_request(request: Request, endpoint: Endpoint, *, replay: bool = True) -> Request:
+def fit_request(request: Request, endpoint: Endpoint, replay_from: float = 0) -> Request:
     """Every message has text for `content`. Names and ids are safe, ids unique, and arguments valid JSON objects.
 
-    `reasoning` and `replay` are there only on what this very model wrote, and a result always has its tool's `name`.
+    `reasoning` and `replay` are there only on what this very model wrote since the time `replay_from`.
+    A result always has its tool's `name`.
     """
     messages, used, answering = [], set[str](), dict[str, list[Call]]()
     for message in request.messages:
@@ -29,7 +30,7 @@ def fit_request(request: Request, endpoint: Endpoint, *, replay: bool = True) ->
             fitted["tool_calls"] = [*fitted.get("tool_calls", ()), call.as_json()]
         if images := images_of(message):
             fitted["images"] = images
-        if replay and message.get("model") == endpoint.id:
+        if message.get("model") == endpoint.id and message.get("time", 0) >= replay_from:
             fitted |= {key: message[key] for key in ("reasoning", "replay") if key in message}
         messages.append(fitted)
     return request._replace(
@@ -52,7 +53,7 @@ def safe_name(name: str) -> str:
 
 def _safe_id(call_id: str, endpoint: Endpoint, used: set[str]) -> str:
     """Depends only on the calls before it, so that a request still extends the last."""
-    nine_letters = endpoint.provider.nine_letter_ids
+    nine_letters = endpoint.dialect.nine_letter_ids
     fits = _is_safe(call_id, MAX_ID) and (not nine_letters or (len(call_id) == 9 and call_id.isalnum()))
     while not fits or call_id in used:
         call_id, fits = f"c{_digest(f'{call_id}{len(used)}')}", True

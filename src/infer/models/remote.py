@@ -1,43 +1,64 @@
 """A model behind a URL: encode, send, decode, and try again where that can help."""
 
+import time
 from collections.abc import Callable
-from importlib import import_module
-from itertools import count
 
 from infer.core.cancel import Cancel
 from infer.core.context import Settings
-from infer.core.errors import ModelError, ModelUnavailable
-from infer.core.events import Event, Retry
+from infer.core.errors import ModelError, ModelUnavailable, ReplayRefused
+from infer.core.events import Event, Notice, Retry
 from infer.core.messages import Message
 from infer.core.model import Request
+from infer.core.tokens import request_tokens
 from infer.host.http import Http, HttpError, HttpRequest, is_loopback
+from infer.host.terminal import tell
+from infer.models.catalog import facts_of
+from infer.models.cost import account
 from infer.models.endpoint import Endpoint
 from infer.models.history import fit_request, restore_names
 from infer.models.wire.draft import Draft, StreamError
 
 LOCAL_PATIENCE = 10  # a model on this machine may read a long prompt for minutes before its first word
 UNREACHED_ATTEMPTS = 2
+CUT_BY_OLLAMA = (
+    "Ollama read only {read} of about {sent} tokens, so it has probably cut the prompt. "
+    "Name the model without a /v1 URL, or raise OLLAMA_CONTEXT_LENGTH."
+)
 
 
 class RemoteModel:
     def __init__(self, endpoint: Endpoint, settings: Settings) -> None:
-        self.endpoint = endpoint
         self.name = endpoint.name
+        self._facts = facts_of(settings, endpoint)
+        self.window = self._facts.window
+        limits = {"max_tokens": endpoint.options.get("max_tokens") or settings["agent.max_tokens"]}
+        self.endpoint = endpoint._replace(options={**endpoint.options, **limits})
         self._settings = settings
-        self._wire = import_module(f"infer.models.wire.{endpoint.provider.wire}")
         self._http = Http(settings.env)
         self._has_answered = False
-
-    @property
-    def window(self) -> int | None:
-        return self.endpoint.options.get("context_size")
+        self._replay_from = 0.0  # reasoning from before this time was refused
 
     def reply(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
-        for attempt in count(1):
+        try:
+            reply = self._persist(request, show, cancel)
+        except ReplayRefused:
+            self._replay_from = time.time() - 0.001
+            reply = self._persist(request, show, cancel)
+        restore_names(reply, request)
+        if self._was_cut(request, reply):
+            show(Notice(CUT_BY_OLLAMA.format(read=reply["usage"]["input"], sent=request_tokens(request))))
+        account(reply, request, self._facts)
+        return reply | {"model": self.endpoint.id}
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _persist(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
+        fitted, attempt = fit_request(request, self.endpoint, self._replay_from), 0
+        while True:
+            attempt += 1
             try:
-                reply = self._try(self._wire.encode(self.endpoint, fit_request(request, self.endpoint)), show, cancel)
-                restore_names(reply, request)
-                return reply | {"model": self.endpoint.id}
+                return self._try(self.endpoint.wire.encode(self.endpoint, fitted), show, cancel)
             except HttpError as error:
                 failure = self._explain(error, attempt)
             except ModelUnavailable as error:
@@ -45,12 +66,12 @@ class RemoteModel:
             wait = self._wait(failure, attempt)
             show(Retry(str(failure), wait))
             cancel.sleep(wait)
-        raise AssertionError
-
-    def close(self) -> None:
-        self._http.close()
 
     def _try(self, request: HttpRequest, show: Callable[[Event], None], cancel: Cancel) -> Message:
+        if self._settings["client.request_debug"]:
+            from infer.models.debug import describe_request
+
+            tell(describe_request(self.endpoint, request), dim=True)
         draft = Draft(show)
         with self._http.open(request, cancel, self._idle_timeout()) as response:
             self._has_answered = True
@@ -61,7 +82,7 @@ class RemoteModel:
             if response.headers.get("content-type", "").startswith("text/html"):
                 raise ModelError(f"{self.endpoint.address} is a web page, not a model's API. Is /v1 missing from it?")
             try:
-                self._wire.decode(response.chunks, draft)
+                self.endpoint.wire.decode(response.chunks, draft)
             except StreamError as error:
                 from infer.models.failures import failure
 
@@ -74,6 +95,13 @@ class RemoteModel:
         if not draft.finished:
             raise ModelUnavailable(f"The reply of {self.name} was cut short.")
         return draft.message()
+
+    def _was_cut(self, request: Request, reply: Message) -> bool:
+        """Ollama's /v1 says nothing when it cuts a prompt, but it reports how much it read."""
+        if "usage" not in reply or not (self.endpoint.vendor == "ollama" or ":11434" in self.endpoint.url):
+            return False
+        text_only = request._replace(messages=[message | {"images": ()} for message in request.messages])
+        return bool(request_tokens(text_only) > max(2048, 2 * reply["usage"]["input"]))
 
     def _idle_timeout(self) -> float:
         patient = is_loopback(self.endpoint.url) and not self._settings.strength("client.idle_timeout")

@@ -81,16 +81,17 @@ class AnswerInShape(Rule):
 
     def _check(self, text: str) -> tuple[str, str]:
         """The JSON and "", or "" and what is wrong."""
-        text = text.strip()
-        if not text.startswith(("{", "[", '"')) and (
-            fenced := re.search(r"```(?:\w*\n|json)?(.*)```", text, re.DOTALL)
-        ):
-            text = fenced[1].strip()
-        try:
-            fault = next(self._shape.faults(json.loads(text, parse_constant=_refuse)), "")
-        except (ValueError, RecursionError) as error:
-            fault = f"not valid JSON ({error})"
-        return ("", fault[:500]) if fault else (text, "")
+        fenced = re.findall(r"```(?:\w*\r?\n|json)?(.*?)```(?!\S)", text, re.DOTALL)
+        faults = []
+        for candidate in map(str.strip, [text, *fenced]):
+            try:
+                fault = next(self._shape.faults(json.loads(candidate, parse_constant=_refuse)), "")
+            except (ValueError, RecursionError) as error:
+                fault = f"not valid JSON ({error})"
+            if not fault:
+                return re.sub("[\x7f-\x9f]", lambda code: f"\\u{ord(code[0]):04x}", candidate), ""
+            faults.append(fault[:500])
+        return "", faults[:2][-1]
 
 
 def _refuse(constant: str) -> None:

@@ -25,9 +25,7 @@ class StepLimit(Rule):
         reply = proceed(request._replace(tools=()))  # small models go on calling whatever they are offered
         reply.pop("tool_calls", None)
         ctx.record(reply)
-        raise LimitReached(
-            f"Stopped at the limit of {limit} steps. Raise it with -n, or go on with -c.", text_of(reply)
-        )
+        raise LimitReached(f"Stopped at the limit of {limit} steps. Raise it with -n.", text_of(reply))
 
 
 class WholeAnswer(Rule):

@@ -11,31 +11,35 @@ from typing import Any
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import Message, calls_of, images_of, text_of
+from infer.host.files import stamp
+
+ROLES = ("user", "assistant", "tool", "system", "developer")
 
 
 class ConversationFile:
     def __init__(self, path: Path, notify: Callable[[str], None]) -> None:
         self.path = path
         self._notify = notify
-        self._read_to = 0
+        self._known: tuple[int, ...] | None = None
         self._descriptor: int | None = None
 
-    def read_new(self) -> list[Message]:
-        """The entries that this object has neither read nor written."""
+    def has_changed(self) -> bool:
+        """Whether another program has written to it since `read`."""
+        return self._known != _state(self.path)
+
+    def read(self) -> list[Message]:
+        self._known = _state(self.path)
         try:
-            with self.path.open("rb") as file:
-                file.seek(self._read_to)
-                data = file.read()
+            data = self.path.read_bytes()
         except FileNotFoundError:
             return []
         # Only "\n" ends a line: U+2028 may stand inside a message. NULs are what a power cut leaves.
         lines = [line for line in data.replace(b"\0", b"\n").split(b"\n") if line.strip(b" \t\r\xef\xbb\xbf")]
         entries = [entry for entry in map(parse_entry, lines) if entry]
-        if lines and not entries and not self._read_to and not _is_torn_entry(lines[0]):
+        if lines and not entries and not _is_torn_entry(lines[0]):
             raise InferError(f"{self.path} is not a conversation (one JSON message a line), so it was left alone.")
         if skipped := len(lines) - len(entries):
             self._notify(f"Skipped {skipped} damaged {'line' if skipped == 1 else 'lines'} of {self.path}.")
-        self._read_to += len(data)
         return entries
 
     @contextmanager
@@ -57,8 +61,10 @@ class ConversationFile:
         if self._descriptor is None:
             with self.exclusively(Cancel()):
                 return self.append(entry)
+        if not os.fstat(self._descriptor).st_nlink:  # replaced by an editor, or restored after a command removed it
+            self._reopen(self._descriptor)
         line = json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n"
-        size = os.fstat(self._descriptor).st_size
+        was_known, size = not self.has_changed(), os.fstat(self._descriptor).st_size
         if size and os.pread(self._descriptor, 1, size - 1) != b"\n":
             line = b"\n" + line
         try:
@@ -66,8 +72,14 @@ class ConversationFile:
                 line = line[os.write(self._descriptor, line) :]
         except OSError as error:
             raise self._unsaved(error) from None
-        self._read_to = os.fstat(self._descriptor).st_size
+        self._known = _state(self.path) if was_known else None
         return None
+
+    def _reopen(self, descriptor: int) -> None:
+        fresh = self._open()
+        os.dup2(fresh, descriptor, inheritable=False)
+        os.close(fresh)
+        _try_lock(descriptor)
 
     def _open(self) -> int:
         try:
@@ -84,10 +96,16 @@ def parse_entry(line: bytes) -> Message | None:
     """None for a line that is torn, or that is no message."""
     try:
         entry: Any = json.loads(line.decode("utf-8-sig", "replace"))
-        texts = [entry["role"], text_of(entry), *images_of(entry), *(part for call in calls_of(entry) for part in call)]
+        texts = [text_of(entry), *images_of(entry), *(part for call in calls_of(entry) for part in call)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
-    return entry if all(isinstance(text, str) for text in texts) else None
+    return entry if entry.get("role") in ROLES and all(isinstance(text, str) for text in texts) else None
+
+
+def _state(path: Path) -> tuple[int, ...]:
+    """An empty file is as good as none."""
+    found = stamp(path)
+    return tuple(found) if found and found[2] else ()
 
 
 def _is_torn_entry(line: bytes) -> bool:

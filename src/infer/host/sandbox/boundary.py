@@ -12,7 +12,7 @@ from infer.host.git import find_repository
 from infer.host.sandbox.credentials import credential_stores
 
 HIDDEN, READ, WRITE = "hidden", "read", "write"
-PROJECT_SETTINGS = (".infer", ".infer.json", ".mcp.json")
+PROJECT_SETTINGS = (".infer", ".infer.json", ".infer.md", ".mcp.json")
 # inference-gateway's files list these as protected. git and the project's programs still have to read them.
 STAY_READABLE = (".git", ".infer", "*.env", ".env", ".env.*", ".env*")
 NOT_SEARCHED = (".git", "node_modules", ".venv")

@@ -43,4 +43,5 @@ class Watch:
         except OSError as error:
             return f"A protected path was changed and could not be put back, so check it before use: {error}"
         names = ", ".join(path.removeprefix(f"{self._boundary.workspace}/") for path in paths[:5])
-        return names and f"Commands may not change {names}. That was undone; what was written is in {shelf}."
+        yours = f"If the change was the user's own, it can be moved back from {shelf}."
+        return names and f"Commands may not change {names}, so that was undone. {yours}"

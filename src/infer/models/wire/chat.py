@@ -1,52 +1,107 @@
 """OpenAI's Chat Completions, and the many servers that imitate it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
-from infer.core.errors import ToolError
-from infer.core.messages import Call, Json, Message, calls_of, images_of, text_of
+from infer.core.messages import Json, Message, text_of
 from infer.core.model import Request
-from infer.host.http import HttpRequest, json_bytes
+from infer.host.http import HttpRequest
 from infer.models.endpoint import Endpoint
+from infer.models.providers import Dialect
 from infer.models.wire.draft import Draft, DraftCall, StreamError
+from infer.models.wire.parts import get, post
 from infer.models.wire.sse import DONE, json_events
+
+FOREIGN_CALL = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 def encode(endpoint: Endpoint, request: Request) -> HttpRequest:
-    options = endpoint.options
-    body: Json = {"model": endpoint.model, "stream": True, "stream_options": {"include_usage": True}}
-    body |= {key: options[key] for key in ("temperature", "max_tokens") if options.get(key) is not None}
-    if request.tools:
-        functions = ({"name": t.name, "description": t.description, "parameters": t.parameters} for t in request.tools)
-        body["tools"] = [{"type": "function", "function": function} for function in functions]
-    body |= options.get("extra_body", {})
-    system = [{"role": "system", "content": request.system}] if request.system else []
-    body["messages"] = [*system, *map(_message, request.messages)]
-    headers = {"Content-Type": "application/json"} | (
-        {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    dialect, options = endpoint.dialect, endpoint.options
+    optional = {
+        "temperature": options.get("temperature"),
+        dialect.max_tokens_field: request.max_tokens or options.get("max_tokens"),
+        "tools": tool_definitions(request) or None,
+        "response_format": _response_format(request, dialect),
+        "cache_control": {"type": "ephemeral"} if dialect.marks_cache and "claude" in endpoint.model else None,
+    }
+    body = {"model": endpoint.model, "stream": True, **dialect.fields, **dialect.thinking.get(request.thinking, {})}
+    body |= {key: value for key, value in optional.items() if value is not None}
+    # Qwen3 thinks at length unless it is told not to, in the prompt.
+    quiet = (
+        "qwen3" in endpoint.model.lower() and request.thinking in ("", "off") and "coder" not in endpoint.model.lower()
     )
-    return HttpRequest(endpoint.url_of("/chat/completions"), headers | options.get("headers", {}), json_bytes(body))
+    system = [{"role": "system", "content": request.system + "\n/no_think" * quiet}] if request.system else []
+    body["messages"] = [*system, *_messages(request.messages, dialect)]
+    return post(endpoint, endpoint.url_of("/chat/completions"), authorization(endpoint), body)
 
 
-def _message(message: Message) -> Json:
-    text = text_of(message)
-    if message["role"] == "tool":
-        return {"role": "tool", "tool_call_id": message["tool_call_id"], "content": text}
-    if calls := calls_of(message):
-        return {"role": "assistant", "content": text or None, "tool_calls": [_valid(call).as_json() for call in calls]}
-    if images := images_of(message):
-        parts = [{"type": "image_url", "image_url": {"url": url}} for url in images]
-        return {"role": "user", "content": [{"type": "text", "text": text}, *parts] if text else parts}
-    return {"role": message["role"], "content": text}
+def models_request(endpoint: Endpoint) -> HttpRequest:
+    return get(endpoint, endpoint.url_of("/models"), authorization(endpoint))
 
 
-def _valid(call: Call) -> Call:
-    """Servers parse the arguments of earlier calls, and fail on broken ones."""
-    try:
-        return call._replace(raw_arguments=json.dumps(call.arguments, ensure_ascii=False))
-    except ToolError:
-        return call._replace(raw_arguments="{}")
+def authorization(endpoint: Endpoint) -> dict[str, str]:
+    header = endpoint.dialect.key_header
+    return {} if not endpoint.key else {header: endpoint.key} if header else {"Authorization": f"Bearer {endpoint.key}"}
+
+
+def tool_definitions(request: Request) -> list[Json]:
+    functions = ({"name": t.name, "description": t.description, "parameters": t.parameters} for t in request.tools)
+    return [{"type": "function", "function": function} for function in functions]
+
+
+def _response_format(request: Request, dialect: Dialect) -> Json | None:
+    """Where a server enforces the schema with a grammar, the model could no longer call tools."""
+    offered = dialect.schemas == "with tools" or (dialect.schemas and not request.tools)
+    if offered and request.schema and request.schema.get("type") == "object" and "properties" in request.schema:
+        return {"type": "json_schema", "json_schema": {"name": "answer", "schema": request.schema}}
+    return None
+
+
+def _messages(messages: list[Message], dialect: Dialect) -> Iterator[Json]:
+    last_role = ""
+    for message in _with_images_moved(messages):
+        role, text = message["role"], message["content"]
+        if role == "tool":
+            yield {"role": "tool", "tool_call_id": message["tool_call_id"], "content": text}
+        elif role == "user":
+            if last_role == "tool" and dialect.answers_results:
+                yield {"role": "assistant", "content": "I have the results."}
+            images = [{"type": "image_url", "image_url": {"url": url}} for url in message.get("images", ())]
+            yield {
+                "role": "user",
+                "content": [{"type": "text", "text": text}] * bool(text) + images if images else text,
+            }
+        elif text or "tool_calls" in message:
+            yield _assistant(message, dialect)
+        else:
+            continue
+        last_role = role
+
+
+def _with_images_moved(messages: list[Message]) -> Iterator[Message]:
+    """A tool's result cannot hold images here, so they follow the results in a message of their own."""
+    for are_results, group in groupby(messages, key=lambda message: message["role"] == "tool"):
+        run = list(group)
+        yield from run
+        if are_results and (images := [url for result in run for url in result.get("images", ())]):
+            yield {"role": "user", "content": "The images from the results above:", "images": images}
+
+
+def _assistant(message: Message, dialect: Dialect) -> Json:
+    encoded: Json = {"role": "assistant", "content": message["content"] or None}
+    replay = message.get("replay", {})
+    for index, call in enumerate(message.get("tool_calls", ())):
+        extra = replay.get("extra_content", {}).get(str(index))
+        if not index and not extra and dialect.signs_calls:
+            extra = FOREIGN_CALL
+        encoded.setdefault("tool_calls", []).append(call | {"extra_content": extra} if extra else call)
+    if "reasoning_details" in replay:
+        encoded["reasoning_details"] = replay["reasoning_details"]
+    elif (field := dialect.reasoning_field or replay.get("field")) and message.keys() & {"reasoning", "tool_calls"}:
+        encoded[field] = message.get("reasoning", "")
+    return encoded
 
 
 def decode(chunks: Iterable[bytes], draft: Draft) -> None:
@@ -60,20 +115,44 @@ def decode(chunks: Iterable[bytes], draft: Draft) -> None:
             raise StreamError(event)
         for choice in (event.get("choices") or ())[:1]:
             delta = choice.get("delta") or choice.get("message") or {}
-            if reasoning := delta.get("reasoning_content") or delta.get("reasoning"):
-                draft.think(reasoning)
-                may_be_answer = True
+            may_be_answer |= _read_reasoning(delta, draft)
             if content := delta.get("content") or delta.get("refusal"):
                 _read_content(content, draft)
             for piece in delta.get("tool_calls") or ():
                 _read_call(piece, calls, draft)
-            if choice.get("finish_reason") or "message" in choice:
+            if choice.get("finish_reason") or ("message" in choice and "delta" not in choice):
                 _finish(choice, draft)
-        if usage := event.get("usage"):
+        if usage := event.get("usage") or (event.get("x_groq") or {}).get("usage"):
             _count(usage, draft)
     # Some local models put their whole answer in the reasoning field.
     if may_be_answer and draft.finished and not (draft.text or draft.calls or draft.cut_off):
         draft.say("".join(draft.reasoning))
+
+
+def _read_reasoning(delta: Json, draft: Draft) -> bool:
+    """Whether the delta had any."""
+    details = delta.get("reasoning_details") or ()
+    for piece in details:
+        _add_detail(piece, draft.replay.setdefault("reasoning_details", []))
+    if text := delta.get("reasoning_content"):
+        draft.replay["field"] = "reasoning_content"  # servers that use this name want it back
+    text = text or delta.get("reasoning") or (details and "".join(piece.get("text") or "" for piece in details))
+    if text:
+        draft.think(text)
+    return bool(text)
+
+
+def _add_detail(piece: Json, details: list[Json]) -> None:
+    """A block of reasoning arrives in pieces, its signature last."""
+    last = details[-1] if details else {}
+    same_block = all(last.get(key) == piece.get(key) for key in ("type", "index"))
+    if not same_block or "data" in piece or last.get("signature"):
+        details.append(dict(piece))
+        return
+    for key, value in piece.items():
+        last[key] = (
+            (last.get(key) or "") + (value or "") if key in ("text", "summary") else value or last.get(key, value)
+        )
 
 
 def _read_content(content: str | list[Json], draft: Draft) -> None:
@@ -98,6 +177,8 @@ def _read_call(piece: Json, calls: dict[object, DraftCall], draft: Draft) -> Non
     call.name = call.name or str(function.get("name") or "")
     arguments: Any = function.get("arguments") or ""
     call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+    if extra := piece.get("extra_content"):
+        draft.replay.setdefault("extra_content", {})[str(draft.calls.index(call))] = extra
 
 
 def _finish(choice: Json, draft: Draft) -> None:
@@ -116,3 +197,5 @@ def _count(usage: Json, draft: Draft) -> None:
     output = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - prompt)
     cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens") or 0
     draft.count(prompt, output, cached, details.get("cache_write_tokens") or 0)
+    if isinstance(usage.get("cost"), int | float) and not usage.get("is_byok"):
+        draft.usage["charged"] = usage["cost"]
