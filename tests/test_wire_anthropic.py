@@ -170,7 +170,7 @@ def test_the_budget_stays_below_the_output_limit():
 def test_the_output_limit_is_the_requests_then_the_entrys_and_never_above_the_models():
     assert wire.body(max_tokens=5, options={"max_tokens": 7})["max_tokens"] == 5
     assert wire.body(options={"max_tokens": 7})["max_tokens"] == 7
-    assert wire.body(options={"max_output": 9000})["max_tokens"] == 9000
+    assert wire.body(options={"max_tokens": 9000})["max_tokens"] == 9000
     assert wire.body(model="claude-3-haiku-20240307")["max_tokens"] == 4096
 
 

@@ -285,7 +285,7 @@ def test_thinking_is_asked_for_as_each_family_accepts(name, thinking, fields, in
 
 
 def test_claudes_budget_stays_below_the_limit():
-    body = sent(thinking="high", options={"max_output": 8192})
+    body = sent(thinking="high", options={"max_tokens": 8192})
     assert (
         body["additionalModelRequestFields"]["thinking"]["budget_tokens"] < body["inferenceConfig"]["maxTokens"] == 8192
     )

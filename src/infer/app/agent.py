@@ -45,6 +45,7 @@ class Agent:
         user = current_user(settings)
         self.conversation = Conversation(settings, user, lambda text: front.show(Notice(text)), resume)
         self.ctx = ctx = Context(
+            conversation=self.conversation.id,
             settings=settings,
             user=user,
             prompts=PromptFiles(settings),
@@ -52,7 +53,8 @@ class Agent:
             model=choose_model(settings, front),
             front=front,
         )
-        self.profile = profile
+        self.settings, self.profile = settings, profile
+        ctx.mode = settings["agent.mode"] or profile.mode
         ctx.rules = [
             StepLimit(profile.max_steps),
             Compaction(),

@@ -29,9 +29,7 @@ class Arguments(NamedTuple):
 def refuse_words(command: str, arguments: Arguments) -> None:
     """For a command that takes none: they are more likely the rest of a prompt."""
     if arguments.words:
-        raise UsageError(
-            f"`infer {command}` takes no words. For a prompt that starts so, use `infer -- {command} ...`."
-        )
+        raise UsageError(f"`infer {command}` takes no words. To send a prompt, put `--` before it.")
 
 
 class UnknownFlag(UsageError):

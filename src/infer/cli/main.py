@@ -11,7 +11,7 @@ from typing import NoReturn
 from infer.cli.arguments import Arguments, UnknownFlag, parse
 from infer.cli.commands import COMMANDS, module_of
 from infer.cli.flags import SHARED_FLAGS
-from infer.core.errors import Cancelled, InferError
+from infer.core.errors import Cancelled, InferError, UsageError
 from infer.host.settings.load import load
 from infer.host.terminal import tell
 
@@ -73,7 +73,10 @@ def _run(command: str, arguments: Arguments) -> int:
 
         print(help_for(command))
         return 0
-    settings = load(Path.cwd(), os.environ, arguments.overrides)
+    workspace = Path(arguments.flags.get("workspace", ".")).resolve()
+    if not workspace.is_dir():
+        raise UsageError(f"There is no folder {workspace} to work in.")
+    settings = load(workspace, os.environ, arguments.overrides)
     return module_of("version" if "version" in arguments.flags else command).run(arguments, settings) or 0
 
 

@@ -26,7 +26,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
         from infer.app.json_answers import answer_in_shape
 
         rules.append(answer_in_shape(flags["json"], settings.workspace))
-    prompt = gather_prompt(arguments, settings, "" if "no-stdin" in flags else read_stdin())
+    prompt = gather_prompt(arguments, "" if "no-stdin" in flags else read_stdin())
     if prompt is None and sys.stdin.isatty() and not rules:
         return int(module_of("repl").run(arguments, settings))
     if prompt is None:

@@ -18,6 +18,6 @@ def run(arguments: Arguments, settings: Settings) -> int:
     front = Lines(
         stream=True, calls=True, verbose="verbose" in arguments.flags, thinking=settings["agent.show_thinking"]
     )
-    first = gather_prompt(arguments, settings)
+    first = gather_prompt(arguments)
     with open_agent(arguments, settings, CHAT, front) as agent:
         return chat(agent, front, first)

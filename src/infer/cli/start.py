@@ -1,6 +1,7 @@
 """What every front's command does first: settle trust, gather the prompt and open the agent."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from infer.app.agent import Agent
 from infer.app.conversation import LATEST
@@ -16,10 +17,10 @@ from infer.host.settings.load import reload
 from infer.host.settings.trust import trust
 
 
-def gather_prompt(arguments: Arguments, settings: Settings, piped: str = "") -> Message | None:
+def gather_prompt(arguments: Arguments, piped: str = "") -> Message | None:
     """Files, then piped input, then the words. None if there is nothing at all."""
-    files = [read_text(settings.workspace / name) for name in arguments.flags.get("file", ())]
-    images = [read_image(settings.workspace / name) for name in arguments.flags.get("image", ())]
+    files = [read_text(Path(name)) for name in arguments.flags.get("file", ())]
+    images = [read_image(Path(name)) for name in arguments.flags.get("image", ())]
     typed, keys = split_prefixes(" ".join(arguments.words).strip())
     text = "\n\n".join(filter(None, [*files, piped, typed]))
     return (
@@ -36,7 +37,8 @@ def open_agent(
         settings = _offer_trust(settings, front)
     for notice in settings.notices:
         front.show(Notice(notice))
-    return Agent(settings, profile, front, resume=LATEST if "continue" in arguments.flags else "", rules=rules)
+    resume = arguments.flags.get("session-id") or LATEST * ("continue" in arguments.flags)
+    return Agent(settings, profile, front, resume=resume, rules=rules)
 
 
 def _offer_trust(settings: Settings, front: Front) -> Settings:

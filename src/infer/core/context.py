@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from infer.core.cancel import Cancel
-from infer.core.events import Approval, Decision, Front, Logged, Notice
+from infer.core.events import Approval, Decision, Front, Logged, Notice, Question
 from infer.core.kits import Toolbox
 from infer.core.log import Log
 from infer.core.messages import Json, Message, text_of, user
@@ -59,8 +59,17 @@ class Prompts(Protocol):
 
 class Context:
     def __init__(
-        self, *, settings: Settings, user: User, prompts: Prompts, log: Log, model: Model, front: Front
+        self,
+        *,
+        conversation: str,
+        settings: Settings,
+        user: User,
+        prompts: Prompts,
+        log: Log,
+        model: Model,
+        front: Front,
     ) -> None:
+        self.conversation = conversation  # its id
         self.settings = settings
         self.user = user
         self.prompts = prompts
@@ -69,6 +78,7 @@ class Context:
         self.front = front
         self.workspace = settings.workspace
         self.system = ""
+        self.mode = "standard"  # or plan, auto or yolo
         self.tools = Toolbox()
         self.rules: Sequence[Rule] = ()  # outermost first
         self.cancel = Cancel()
@@ -89,6 +99,11 @@ class Context:
         with self._asking:
             self.cancel.check()
             return self.front.approve(approval)
+
+    def ask(self, question: Question) -> str | None:
+        with self._asking:
+            self.cancel.check()
+            return self.front.ask(question)
 
     def send(self, request: Request) -> Message:
         """The model's reply to a request that has passed every rule."""

@@ -59,8 +59,17 @@ class Decision(NamedTuple):
     arguments: Json | None = None  # the call as the user edited it
 
 
+class Question(NamedTuple):
+    text: str
+    options: tuple[tuple[str, str], ...] = ()  # labels and descriptions; the user may also answer freely
+    multiple: bool = False
+
+
 class Front(Protocol):
     def show(self, event: Event) -> None: ...
 
     def approve(self, approval: Approval) -> Decision | None:
         """The user's decision, or None where nobody can answer."""
+
+    def ask(self, question: Question) -> str | None:
+        """The chosen labels or the user's own words, or None where nobody can answer."""

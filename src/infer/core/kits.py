@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from infer.core.errors import ToolError
-from infer.core.tools import Tool
+from infer.core.messages import Json
+from infer.core.tools import Effect, Result, Tool
+
+LOADER = "load_kit"
 
 
 class Kit(NamedTuple):
@@ -23,13 +26,17 @@ class Toolbox:
     def offered(self, loaded: Iterable[str]) -> list[Tool]:
         """The tools of the resident kits, then those of the `loaded` ones."""
         names = dict.fromkeys([*(kit.name for kit in self.kits.values() if kit.resident), *loaded])
-        return [tool for name in names if name in self.kits for tool in self.tools_of(self.kits[name]).values()]
+        tools = [tool for name in names if name in self.kits for tool in self.tools_of(self.kits[name]).values()]
+        waiting = [kit for kit in self.kits.values() if kit.summary and kit.name not in names]
+        return [*tools, self._loader(waiting)] if waiting else tools
 
     def find(self, name: str) -> Tool:
         """Any enabled tool, whether or not its kit was loaded."""
         for kit in self.kits.values():
             if name in kit.tools and (tool := self.tools_of(kit).get(name)):
                 return tool
+        if name == LOADER and (loadable := [kit for kit in self.kits.values() if kit.summary]):
+            return self._loader(loadable)
         names = ", ".join(tool.name for tool in self.offered(()))
         raise ToolError(f"There is no tool {name!r}. Tools: {names or 'none'}.")
 
@@ -37,3 +44,15 @@ class Toolbox:
         if kit not in self._opened:
             self._opened[kit] = {tool.name: tool for tool in kit.open() if tool.name in kit.tools}
         return self._opened[kit]
+
+    def _loader(self, kits: list[Kit]) -> Tool:
+        parameters = {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]}
+        listing = "".join(f"\n{kit.name}: {kit.summary}" for kit in kits)
+        return Tool(LOADER, f"Get the tools of a kit. Kits:{listing}", parameters, Effect.NONE, self._load)
+
+    def _load(self, ctx: object, arguments: Json) -> Result:
+        if not (kit := self.kits.get(arguments["name"])):
+            raise ToolError(
+                f"There is no such kit. Kits: {', '.join(kit.name for kit in self.kits.values() if kit.summary)}."
+            )
+        return Result(f"You now have: {', '.join(self.tools_of(kit))}.", extra={"loads": [kit.name]})

@@ -49,6 +49,8 @@ class Tool(NamedTuple):
     run: Callable[["Context", Json], Result]
     check: Callable[[Json, Json], Json] = fit
     """Fits a model's arguments to `parameters`, before any rule sees them."""
+    preview: Callable[["Context", Json], str] | None = None
+    """What the call would do, such as a diff, for the user to judge. It raises ToolError if the call must fail."""
 
 
 class Invocation(NamedTuple):
@@ -59,7 +61,7 @@ class Invocation(NamedTuple):
     arguments: Json
 
 
-def tool(effects: Effect = Effect.NONE, *, name: str = "") -> Callable[[Callable[..., Any]], Tool]:
+def tool(effects: Effect = Effect.NONE, *, name: str = "", **fields: Any) -> Callable[[Callable[..., Any]], Tool]:
     """Make a tool of a function. Its docstring is what the model reads; a parameter named `ctx` gets the context."""
 
     def make(function: Callable[..., Any]) -> Tool:
@@ -75,6 +77,6 @@ def tool(effects: Effect = Effect.NONE, *, name: str = "") -> Callable[[Callable
                 return value
             return Result(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str))
 
-        return Tool(name or function.__name__, inspect.getdoc(function) or "", schema, effects, run)
+        return Tool(name or function.__name__, inspect.getdoc(function) or "", schema, effects, run, **fields)
 
     return make

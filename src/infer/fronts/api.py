@@ -10,7 +10,7 @@ from typing import Any, Self
 from infer.app import agent
 from infer.app.profiles import PIPE
 from infer.core.errors import Cancelled
-from infer.core.events import Approval, Decision, Event, Notice
+from infer.core.events import Approval, Decision, Event, Notice, Question
 from infer.core.messages import text_of, user
 from infer.core.tools import Effect, Tool, tool
 from infer.host.attachments import read_image
@@ -110,3 +110,6 @@ class _Listeners:
 
     def approve(self, approval: Approval) -> Decision | None:
         return Decision(bool(self._approve(approval))) if self._approve else None
+
+    def ask(self, question: Question) -> None:
+        return None

@@ -4,7 +4,7 @@ import sys
 from os.path import commonprefix
 
 from infer.core.errors import ToolError
-from infer.core.events import Approval, CallStarted, Decision, Event, Logged, Notice, Retry, Text, Thinking
+from infer.core.events import Approval, CallStarted, Decision, Event, Logged, Notice, Question, Retry, Text, Thinking
 from infer.core.messages import Call, Message, text_of
 from infer.host.terminal import ask, harmless, tell
 
@@ -53,6 +53,21 @@ class Lines:
             return None
         always = bool(approval.always) and answer.lower() in ("a", "always")
         return Decision(always or answer.lower() in ("y", "yes"), always)
+
+    def ask(self, question: Question) -> str | None:
+        labels = {str(number): label for number, (label, _) in enumerate(question.options, 1)}
+        options = "".join(f"  {n}. {': '.join(filter(None, option))}\n" for n, option in enumerate(question.options, 1))
+        how = (
+            "Answer"
+            if not labels
+            else "Numbers, or your own words"
+            if question.multiple
+            else "A number, or your own words"
+        )
+        answer = ask(f"{question.text}\n{options}{how}: ")
+        picks = (answer or "").replace(",", " ").split()
+        is_choice = picks and all(pick in labels for pick in picks) and (question.multiple or len(picks) == 1)
+        return ", ".join(labels[pick] for pick in picks) if is_choice else answer
 
     def _show_entry(self, entry: Message) -> None:
         self.refused |= entry.get("refused") == "unattended"

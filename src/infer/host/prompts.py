@@ -10,7 +10,7 @@ BUILT_IN = Path(__file__).parents[1] / "prompts"
 
 class PromptFiles:
     def __init__(self, settings: Settings) -> None:
-        self._folders = [BUILT_IN]
+        self._folders = [settings.path("prompts.directory"), BUILT_IN] if settings["prompts.directory"] else [BUILT_IN]
 
     def __call__(self, name: str, /, **fields: object) -> str:
         files = (folder / f"{name}.md" for folder in self._folders)

@@ -32,7 +32,6 @@ class Price(NamedTuple):
 
 class Facts(NamedTuple):
     window: int | None = None
-    max_output: int | None = None
     tariffs: tuple[Json, ...] = ()  # `rates`, perhaps `since` a date or within `hours`; the last that applies wins
     billing: str = "unknown"  # or paid, free or subscription
     tracked: bool = True  # false where the user wants no costs
@@ -97,16 +96,15 @@ def _listed(settings: Settings, endpoint: Endpoint, vendor: str, model: str) -> 
 
 def _facts(settings: Settings, endpoint: Endpoint, vendor: str, listed: Json) -> Facts:
     window = endpoint.options.get("context_size") or listed.get("window") or endpoint.provider.window
-    max_output = endpoint.options.get("max_tokens")
     if not settings["pricing.enabled"]:
-        return Facts(window, max_output, tracked=False)
+        return Facts(window, tracked=False)
     custom = _custom_entry(settings, endpoint)
     billing = "subscription" if custom.get("requires_pro") else PROVIDERS[vendor].billing
     tariffs = listed.get("tariffs", ()) if billing == "paid" else [NO_CHARGE]
     rates = {kind: [(0, price)] for kind in KINDS if (price := custom.get(f"{kind}_price_per_mtoken")) is not None}
     if "input" in rates and "output" in rates:
         tariffs = [{"rates": rates}]
-    facts = Facts(window, max_output, tuple(each | {"rates": each["rates"] | rates} for each in tariffs))
+    facts = Facts(window, tuple(each | {"rates": each["rates"] | rates} for each in tariffs))
     if not (price := facts.price()):
         return facts
     if min(price) < 0:

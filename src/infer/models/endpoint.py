@@ -38,6 +38,8 @@ class Endpoint(NamedTuple):
     @property
     def address(self) -> str:
         """The URL without any password or query, to be shown."""
+        if not self.url:
+            return self.vendor  # its address comes from a configuration of its own
         scheme, _, rest = self.url.partition("://")
         return f"{scheme}://{rest.rpartition('@')[2]}".partition("?")[0]
 

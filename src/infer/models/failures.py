@@ -58,6 +58,8 @@ def failure(endpoint: Endpoint, error: Any, status: int = 0, wait: float | None 
     if status in (408, 409, 429) or (status >= 500 and not mentions(TOOLS_OFF)) or mentions("tool_use_failed"):
         return ModelUnavailable(said, wait)
     if status == 401 or (status in (400, 403) and mentions(BAD_KEY)):
+        if endpoint.vendor == "bedrock" and not endpoint.key:
+            return ModelError(f"{said}\nCheck the key of the AWS profile, or sign in again with `aws sso login`.")
         variable = next(iter(endpoint.provider.keys), "INFER_API_KEY")
         return ModelError(f"{said}\nCheck the key: {variable}, -k, or api_key in the settings.")
     if status == 404:

@@ -11,6 +11,7 @@ ALL_OR_NONE = dict.fromkeys(LEVELS, EFFORT["high"]) | {"off": EFFORT["off"]}
 SWITCH = {level: {"thinking": {"type": "disabled" if level == "off" else "enabled"}} for level in EFFORT}
 TEMPLATE = {level: {"chat_template_kwargs": {"enable_thinking": level != "off"}} for level in ("off", "on")}
 ROUTER = {level: {"reasoning": {"effort": EFFORT[level]["reasoning_effort"]}} for level in EFFORT}
+WITH_USAGE: Json = {"stream_options": {"include_usage": True}}
 
 
 class Dialect(NamedTuple):
@@ -21,7 +22,7 @@ class Dialect(NamedTuple):
     max_tokens_field: str = "max_tokens"
     key_header: str = ""  # instead of Authorization
     schemas: str = ""  # whether it takes a JSON Schema "with tools", or only "alone"
-    fields: Json = {"stream_options": {"include_usage": True}}  # in every request
+    fields: Json = WITH_USAGE  # in every request
     nine_letter_ids: bool = False
     answers_results: bool = False  # it refuses a user's message right after a tool's result
     signs_calls: bool = False
@@ -70,7 +71,7 @@ PROVIDERS = {
     "glm-codeplan": Provider("https://api.z.ai/api/coding/paas/v4", GLM_KEYS, "", SWITCHED, billing="subscription"),
     "moonshot": Provider("https://api.moonshot.ai/v1", ("MOONSHOT_API_KEY",), "kimi-k3", SWITCHED),
     "minimax": Provider("https://api.minimax.io/v1", ("MINIMAX_API_KEY",), "MiniMax-M4",
-                        Dialect({}, fields=Dialect().fields | {"reasoning_split": True})),
+                        Dialect({}, fields=WITH_USAGE | {"reasoning_split": True})),
     "cloudflare": Provider("https://api.cloudflare.com/client/v4/accounts/{CLOUDFLARE_ACCOUNT_ID}/ai/v1",
                            ("CLOUDFLARE_API_KEY", "CLOUDFLARE_API_TOKEN")),
     "ollama_cloud": Provider("https://ollama.com/v1", ("OLLAMA_CLOUD_API_KEY", "OLLAMA_API_KEY"), "gpt-oss:120b",

@@ -36,7 +36,7 @@ class Budget(Rule):
         if (cap := _cap(ctx, RUN)) and self._spent >= cap:
             raise LimitReached(
                 f"Stopped at the spending limit: this run has cost {_share(ctx, self._spent, cap)}.\n"
-                "Raise it with --max-cost, or go on with -c."
+                "Raise it with --max-cost."
             )
 
     def _check_day(self, ctx: Context) -> None:

@@ -7,6 +7,7 @@ from infer.host.settings.schema.setting import Setting
 
 Key = tuple[str, ...]  # not dotted text, because a name such as `gpt-4.1` has dots of its own
 
+RENAMED_TOOLS = {"multi_edit": "edit", "todo_write": "todo", "ask_user_question": "ask_user"}
 SPELLINGS = {alias: row for row in SCHEMA.values() for alias in row.aliases} | SCHEMA
 
 
@@ -42,7 +43,7 @@ def below(section: Key, name: str) -> Key:
     if section in (("tools",), ("prompts", "tools")) and "__" not in name:
         pairs = zip(" " + name, name, strict=False)
         name = "".join("_" * (before.islower() and this.isupper()) + this for before, this in pairs).lower()
-        name = "edit" if name == "multi_edit" else name
+        name = RENAMED_TOOLS.get(name, name)
     return (*section, name)
 
 

@@ -19,7 +19,6 @@ def settings(endpoint: Endpoint, request: Request) -> Json:
     limit = (
         request.max_tokens or options.get("max_tokens") or REPLY_LIMITS[max(v for v in REPLY_LIMITS if v <= release)]
     )
-    limit = min(limit, options.get("max_output") or limit)
     fields = thinking_fields(endpoint.model, request.thinking, limit)
     if "budget_tokens" in fields.get("thinking", ()) and _began_without_thinking(request.messages):
         fields = {}

@@ -1,6 +1,23 @@
 """Every setting. Defaults, validation, variable names and the reference page all come from here."""
 
-from infer.host.settings.schema import agent, compaction, cost, local, model, permissions, sandbox, sources
+from importlib import import_module
 
-TOPICS = (model, agent, sandbox, permissions, compaction, cost, local, sources)
-SCHEMA = {row.key: row for topic in TOPICS for row in topic.SETTINGS}
+from infer.host.settings.schema.setting import Setting
+
+NAMES = [
+    "model",
+    "agent",
+    "tools",
+    "sandbox",
+    "permissions",
+    "coding",
+    "checkpoints",
+    "subagents",
+    "history",
+    "compaction",
+    "cost",
+    "local",
+    "sources",
+]
+TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]
+SCHEMA: dict[str, Setting] = {row.key: row for topic in TOPICS for row in topic.SETTINGS}

@@ -22,7 +22,7 @@ SETTINGS = [
         aliases=("agent.custom_instructions",),
     ),
     Setting("agent.role", str, "", "Takes the system prompt from `~/.config/infer/roles/NAME.md`."),
-    Setting("tools.enabled", bool, True, "Whether the model gets any tools."),
+    Setting("agent.mode", ("", "plan", "standard", "auto", "yolo"), "", "What needs approval. Default: by front."),
     Setting("session", str, "", "A file that holds the conversation, instead of the store."),
     Setting("storage.enabled", bool, True, "Whether conversations are saved."),
     Setting("storage.jsonl.path", str, "~/.infer/conversations", "The folder of saved conversations."),

@@ -6,7 +6,6 @@ SETTINGS = [
     Setting("sandbox.enabled", bool, True, "Whether commands run confined."),
     Setting("sandbox.network", bool, False, "Whether confined commands reach the network."),
     Setting("sandbox.pass_env", list, [], "Variables that commands get although they look like keys."),
-    Setting("tools.bash.enabled", bool, True, "Whether the model gets `bash`."),
     Setting("sandbox.backend", ("auto", "bubblewrap", "landlock", "seatbelt"), "auto", "What confines commands."),
     Setting("sandbox.read_only", bool, False, "Whether the workspace is closed to writing."),
     Setting("tools.sandbox.directories", list, [], "Folders that may be written besides the workspace."),

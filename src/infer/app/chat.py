@@ -1,0 +1,75 @@
+"""What every interactive front drives: one conversation at a time, and the commands that act on it."""
+
+from collections.abc import Callable, Iterable
+from typing import Self
+
+from infer.app.agent import Agent
+from infer.app.prefixes import split_prefixes
+from infer.app.slash.table import COMMANDS
+from infer.core.context import Context
+from infer.core.errors import UsageError
+from infer.core.messages import Message, user
+from infer.core.slash import SlashCommand
+
+
+class Chat:
+    def __init__(self, agent: Agent, own_commands: Iterable[SlashCommand] = ()) -> None:
+        """A front's own commands replace shared ones of the same name."""
+        self.agent = agent
+        self.commands = {name: command for command in (*COMMANDS, *own_commands) for name in command.names}
+        self.on_switch: Callable[[], None] = lambda: None
+
+    @property
+    def ctx(self) -> Context:
+        return self.agent.ctx
+
+    def submit(self, typed: str) -> str:
+        """Do what the user typed. The result is a command's output; a turn shows itself through events."""
+        self.ctx.cancel.clear()
+        rest, keys = split_prefixes(typed.strip())
+        name, text = (*rest.split(maxsplit=1), "", "")[:2]
+        outcome = self._find(name[1:]).run(self, text) if _is_command(name) else self.compose(rest)
+        if isinstance(outcome, dict):
+            self.send(outcome | keys)
+        return outcome if isinstance(outcome, str) else ""
+
+    def compose(self, typed: str) -> Message | None:
+        return user(typed) if typed else None
+
+    def send(self, prompt: Message) -> Message:
+        return self.agent.run(prompt)
+
+    def steer(self, typed: str) -> None:
+        """From any thread, while a turn runs: the model gets the message at its next step."""
+        if message := self.compose(typed.strip()):
+            self.ctx.inbox.append(message | {"steer": True})
+
+    def switch(self, conversation: str = "") -> None:
+        """Go to a saved conversation, or to a new one. The model and the mode stay."""
+        old = self.agent
+        settings = old.settings.copy()
+        settings.override("session", "")
+        settings.override("agent.model", old.ctx.model.name)
+        self.agent = Agent(settings, old.profile, old.ctx.front, resume=conversation)
+        self.ctx.mode = old.ctx.mode
+        old.close()
+        self.on_switch()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.agent.close()
+
+    def _find(self, name: str) -> SlashCommand:
+        if name in self.commands:
+            return self.commands[name]
+        from difflib import get_close_matches
+
+        hint = "".join(f" Did you mean /{near}?" for near in get_close_matches(name, self.commands, n=1))
+        raise UsageError(f"There is no command /{name}.{hint} /help lists them.")
+
+
+def _is_command(word: str) -> bool:
+    """/etc/hosts is not."""
+    return word.startswith("/") and word[1:].replace("-", "").replace("_", "").replace(":", "").isalnum()

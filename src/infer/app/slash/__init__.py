@@ -1,0 +1,1 @@
+"""The slash commands, once for all fronts. `table` lists them."""

@@ -1,0 +1,5 @@
+"""Undoing changes to files."""
+
+from infer.host.settings.schema.setting import Setting
+
+SETTINGS: list[Setting] = []
