@@ -97,7 +97,7 @@ def test_a_key_goes_to_the_file_of_its_section_if_there_is_one(infer):
 
 
 def test_bad_keys_values_and_verbs_change_nothing(infer, home):
-    assert "agent.model?" in infer("config", "set", "agent.modle", "x", status=1).stderr
+    assert "agent.model?" in infer("config", "set", "agent.modell", "x", status=1).stderr
     assert "whole number" in infer("config", "set", "agent.max_turns", "x", status=2).stderr
     assert "set KEY VALUE" in infer("config", "set", "model", status=2).stderr
     assert "profile list" in infer("config", "profile", status=2).stderr

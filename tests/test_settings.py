@@ -96,9 +96,9 @@ def test_tools_may_go_by_inference_gateways_names(theirs, ours):
 
 def test_unknown_keys_cost_one_line_a_file(settings_from):
     many = "".join(f"never{n}: {{a: 1}}\n" for n in range(40))
-    settings = settings_from("agent: {modle: x}\ntools: {Bash: {enabled: false}}\n" + many)
+    settings = settings_from("agent: {modell: x}\ntools: {Bash: {enabled: false}}\n" + many)
     (notice,) = settings.notices
-    assert "agent.modle (nearest: agent.model)" in notice
+    assert "agent.modell (nearest: agent.model)" in notice
     assert notice.endswith("and 38 more.")
     assert settings["tools.bash.enabled"] is False
 

@@ -72,7 +72,7 @@ def _sold(settings: Settings) -> Iterator[tuple[str, Facts]]:
 
 def _describe(settings: Settings, name: str) -> tuple[str, Facts]:
     if (source := embedded_source(settings, name)) is not None:
-        return source or settings["local.model"], Facts(settings["local.context_size"], None, (NO_CHARGE,), "free")
+        return source or settings["local.model"], Facts(settings["local.context_size"], (NO_CHARGE,), "free")
     endpoint = endpoint_for(settings, name)
     return endpoint.id, facts_of(settings, endpoint)
 

@@ -28,7 +28,8 @@ def row_of(key: Key) -> Setting:
 
 
 def is_section(key: Key) -> bool:
-    return any(len(pattern) > len(key) and _fits(pattern, key) for pattern, _ in _patterns(key[0]))
+    has_more = any(len(pattern) > len(key) and _fits(pattern, key) for pattern, _ in _patterns(key[0]))
+    return has_more and ".".join(key) not in SCHEMA
 
 
 def children(section: Key) -> list[str]:
