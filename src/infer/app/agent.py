@@ -1,6 +1,7 @@
 """From settings and a profile to an agent that is ready for a prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Self
 
 from infer.app.conversation import Conversation
@@ -73,9 +74,15 @@ class Agent:
         """The model's last reply."""
         ctx = self.ctx
         ctx.cancel.clear()
-        with self.conversation.turn(ctx.cancel) as ctx.log:
+        with self.holding_log():
             ctx.system = ctx.system or system_prompt(ctx, self.profile, (ctx.log.live or [prompt])[0])
             return run_turn(ctx, prompt)
+
+    @contextmanager
+    def holding_log(self) -> Iterator[None]:
+        """Whatever writes to the log does so within this."""
+        with self.conversation.turn(self.ctx.cancel) as self.ctx.log:
+            yield
 
     def close(self) -> None:
         self.ctx.close()

@@ -6,6 +6,7 @@ from typing import Any
 
 from infer.cli.arguments import Arguments
 from infer.core.errors import UsageError
+from infer.host.tables import table
 from infer.host.terminal import spelled_out
 
 
@@ -28,21 +29,3 @@ def print_listing(
         print_json(list(rows))
     else:
         print(table(rows, columns) if rows else empty)
-
-
-def table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> str:
-    columns = columns or list(rows[0])
-    lines = [[name.replace("_", " ").upper() for name in columns]]
-    lines += [[plain(row.get(name)) for name in columns] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-
-
-def plain(value: Any) -> str:
-    """A value as one line, with any control codes spelled out."""
-    if isinstance(value, list | tuple):
-        return ", ".join(map(plain, value))
-    if isinstance(value, bool | dict):
-        value = json.dumps(value, ensure_ascii=False)
-    text = "" if value is None else str(value)
-    return spelled_out(" ".join(text.split()))
