@@ -1,8 +1,7 @@
 """A command line to its simple commands."""
 
 from infer.host.bash.parts import KEYWORDS, Command, Unclear, Word
-
-PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _-./:,@%+=")
+from infer.host.bash.read_only import PLAIN
 
 
 def parse(line: str) -> list[Command]:

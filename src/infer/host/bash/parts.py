@@ -62,3 +62,10 @@ class Command(NamedTuple):
             name in HARMLESS_VARIABLES or (not self.words and name.isalpha() and name.islower())
             for name in self.assignments
         )
+
+    @property
+    def has_side_effects(self) -> bool:
+        """Whether it does more than its words say. Bash itself connects to /dev/tcp/HOST/PORT."""
+        targets = (redirect.target for redirect in self.redirects if redirect.opens_file)
+        may_connect = any(not known or text.startswith("/dev/") for text, known in targets)
+        return self.changes_environment or may_connect or any(redirect.writes for redirect in self.redirects)
