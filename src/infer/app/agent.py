@@ -15,6 +15,7 @@ from infer.core.events import Front, Notice
 from infer.core.kits import Toolbox
 from infer.core.loop import run_turn
 from infer.core.messages import Message
+from infer.core.model import Model
 from infer.core.rules import Rule
 from infer.core.tools import Tool
 from infer.host.prompts import PromptFiles
@@ -40,8 +41,9 @@ class Agent:
         resume: str = "",
         tools: Sequence[Tool] = (),
         rules: Sequence[Rule] = (),
+        model: Model | None = None,
     ) -> None:
-        if settings.untrusted and settings.untrusted.names_url:
+        if settings.untrusted and settings.untrusted.names_url and not model:
             raise InferError(settings.untrusted.error)
         user = current_user(settings)
         self.conversation = Conversation(settings, user, lambda text: front.show(Notice(text)), resume)
@@ -51,7 +53,7 @@ class Agent:
             user=user,
             prompts=PromptFiles(settings),
             log=self.conversation.log,
-            model=choose_model(settings, front),
+            model=model or choose_model(settings, front),
             front=front,
         )
         self.settings, self.profile = settings, profile

@@ -36,7 +36,7 @@ def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Ki
         tools = tuple(tool for tool in row.tools if (by_default if switches.get(tool) is None else switches[tool]))
         if tools and (profile.is_interactive or not row.needs_user):
             resident = name in profile.resident or not by_default
-            yield Kit(name, tools, partial(_open, settings, row), row.summary, resident)
+            yield Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
     yield Kit("own", tuple(tool.name for tool in own), lambda: own, resident=True)
 
 
@@ -45,7 +45,7 @@ def _tool_sections(settings: Settings) -> dict[str, dict[str, bool | None]]:
     return {name: section for name, section in sections.items() if isinstance(section, dict) and "enabled" in section}
 
 
-def _open(settings: Settings, row: Row) -> Iterator[Tool]:
+def tools_of(settings: Settings, row: Row) -> Iterator[Tool]:
     module = import_module(f"infer.kits.{row.module}")
     described = settings["prompts.tools"]
     for name in row.tools:

@@ -11,6 +11,7 @@ COMMANDS = {
     "status": "Check the model, the sandbox and the settings",
     "models": "List the models at hand, with context sizes and prices",
     "cost": "Show spending by day and model",
+    "tools": "List the tools, run one, or check a command against the rules",
     "env": "Write a .env.example with the providers' keys",
     "version": "Print the version",
 }

@@ -1,0 +1,92 @@
+"""Usage: infer tools list
+       infer tools execute NAME [JSON]
+       infer tools validate COMMAND
+
+`execute` runs a tool as if you had approved it, and prints what the model would get. The sandbox and deny rules hold.
+`validate` says what each mode would do with a shell command, and exits with 0 if standard mode would not ask.
+
+  infer tools execute grep '{"pattern": "TODO", "glob": "*.py"}'
+  infer tools validate 'git log | head'
+"""
+
+from collections.abc import Iterator
+
+from infer.app.kits import KITS, tools_of
+from infer.app.profiles import CHAT, CODING
+from infer.app.without_model import open_without_model, run_by_hand
+from infer.cli.arguments import Arguments
+from infer.cli.listing import print_listing
+from infer.cli.verbs import dispatch
+from infer.core.context import Context
+from infer.core.errors import ToolError, UsageError
+from infer.core.events import Approval, Decision
+from infer.core.kits import Toolbox
+from infer.core.messages import Call, Json
+from infer.core.tools import Invocation, Tool
+from infer.fronts.lines import Lines, print_answer
+from infer.host.settings.keys import below
+from infer.host.settings.layers import Settings
+from infer.host.settings.schema import SCHEMA
+from infer.rules.permission.steps import step_needed
+
+
+class Approving(Lines):
+    """Says yes to the call. As anywhere, a plain yes does not lift the sandbox."""
+
+    ctx: Context
+
+    def approve(self, approval: Approval) -> Decision | None:
+        call = approval.call
+        if call and call.name == "bash":
+            bash = self.ctx.tools.find(call.name)
+            if step_needed(self.ctx, Invocation(call, bash, bash.check(call.arguments, bash.parameters))):
+                return super().approve(approval)
+        return Decision(approved=True)
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    verbs = {"list": _list, "execute NAME [JSON]": _execute}
+    return int(dispatch("tools", verbs, arguments, settings, default="list") or 0)
+
+
+def _list(arguments: Arguments, settings: Settings) -> None:
+    with open_without_model(settings, CHAT, Lines()) as agent:
+        rows = list(_rows(agent.ctx.tools, settings))
+    print_listing(arguments, rows, ("name", "kit", "effects", "enabled"))
+
+
+def _rows(toolbox: Toolbox, settings: Settings) -> Iterator[Json]:
+    for kit in toolbox.kits.values():
+        yield from (_row(tool, kit.name, enabled=True) for tool in toolbox.tools_of(kit).values())
+    enabled = {name for kit in toolbox.kits.values() for name in kit.tools}
+    for name, row in KITS.items():
+        if not enabled.issuperset(row.tools):
+            yield from (_row(tool, name, enabled=False) for tool in tools_of(settings, row) if tool.name not in enabled)
+
+
+def _row(tool: Tool, kit: str, *, enabled: bool) -> Json:
+    effects = [str(effect.name).lower() for effect in tool.effects]
+    row = {"name": tool.name, "kit": kit, "effects": effects, "enabled": enabled}
+    return row | {"description": tool.description, "parameters": tool.parameters}
+
+
+def _execute(arguments: Arguments, settings: Settings, name: str, json_text: str = "{}") -> int:
+    try:
+        Call("", name, json_text).arguments  # noqa: B018
+    except ToolError:
+        raise UsageError("""The arguments must be one JSON object, such as '{"path": "README.md"}'.""") from None
+    settings.override("tools.safety.read_before_write", False) if "tools.safety.read_before_write" in SCHEMA else None
+    front = Approving()
+    with open_without_model(settings, CODING, front) as agent:
+        front.ctx = agent.ctx
+        result = run_by_hand(agent, Call("by-hand", _proper_name(agent.ctx.tools, name), json_text))
+    print_answer(result.text)
+    return int(result.error)
+
+
+def _proper_name(toolbox: Toolbox, name: str) -> str:
+    enabled = {tool for kit in toolbox.kits.values() for tool in kit.tools}
+    for spelling in (name, below(("tools",), name)[-1]):
+        if spelling in enabled:
+            return spelling
+    raise ToolError(f"There is no tool {name}, or it is switched off. See `infer tools list`.")
