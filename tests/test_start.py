@@ -8,14 +8,14 @@ import pytest
 from support.model import Http
 
 # What these import in turn differs between Python versions, so the test asks the interpreter.
-OUTSIDE = "_socket collections.abc contextlib encodings.utf_8_sig fcntl "
-OUTSIDE += "importlib json pathlib pycurl select signal threading urllib.parse zlib"
+OUTSIDE = "_socket collections.abc contextlib datetime importlib.machinery typing encodings.utf_8_sig fcntl "
+OUTSIDE += "importlib json pathlib select signal threading urllib.parse zlib"
 OURS = {
     "app": "agent conversation kits model_choice prefixes profiles system_prompt",
     "cli": "arguments commands flags main pipe start",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",
-    "host": "attachments conversations files git http meter prompts sandbox secrets settings spending terminal users",
+    "host": "attachments conversations files git http libcurl meter prompts sandbox secrets settings spending terminal users",
     "kits": "shell",
     "models": "catalog choose cost endpoint history providers remote wire",
     "rules": "compaction budget permission secrets steps thinking",
@@ -40,7 +40,7 @@ def test_only_these_modules_are_imported_before_the_first_request(infer, model, 
     baseline = [sys.executable, "-X", "importtime", "-c", f"import {', '.join(OUTSIDE.split())}"]
     allowed = imported(subprocess.run(baseline, env=infer.env, capture_output=True, text=True).stderr.splitlines())
     ours = {name for name in seen if name.split(".")[0] == "infer"}
-    assert "pycurl" in seen
+    assert "infer.host.libcurl" in seen
     assert seen - ours - allowed == set()
     parts = {tuple(name.split(".")[1:3]) for name in ours if name.count(".") >= 2}
     assert parts - {(layer, name) for layer, names in OURS.items() for name in names.split()} == set()

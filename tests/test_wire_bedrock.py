@@ -15,7 +15,7 @@ from infer.core.messages import Call, user
 from infer.core.model import Request
 from infer.core.tools import Tool
 from infer.models.endpoint import Endpoint
-from infer.models.history import fit_request
+from infer.models.history import History
 from infer.models.wire import bedrock
 from infer.models.wire.draft import Draft, StreamError
 from support.command import write
@@ -74,7 +74,7 @@ def sent(messages=HELLO, model=CLAUDE, options=None, **fields):
     """The body, once botocore's description of the service has accepted it."""
     endpoint = Endpoint("mine", "bedrock", model, "http://127.0.0.1:1", "token", options or {})
     body = json.loads(
-        bedrock.encode(endpoint, fit_request(Request("Be brief.", list(messages), **fields), endpoint)).body
+        bedrock.encode(endpoint, History(endpoint).fit(Request("Be brief.", list(messages), **fields))).body
     )
     validate_parameters(
         body | {"modelId": model}, Session().get_service_model("bedrock-runtime").shape_for("ConverseStreamRequest")

@@ -9,7 +9,7 @@ from infer.core.messages import Call, user
 from infer.core.model import Request
 from infer.core.tools import tool
 from infer.models.endpoint import Endpoint
-from infer.models.history import fit_request
+from infer.models.history import History
 from infer.models.providers import PROVIDERS
 from infer.models.wire import chat
 from support.model import Http, bash, call, delta, sse
@@ -33,7 +33,7 @@ def history(*ids, **extra):
 def encoded(vendor, messages=None, *, url=None, tools=(calendars,), **fields):
     endpoint = Endpoint("m", vendor, "m", url or PROVIDERS[vendor].url, "key")
     request = Request("system", messages or [user("hi")], tools, **fields)
-    return json.loads(chat.encode(endpoint, fit_request(request, endpoint)).body)
+    return json.loads(chat.encode(endpoint, History(endpoint).fit(request)).body)
 
 
 def test_a_request_fits_the_sdks_own_type():

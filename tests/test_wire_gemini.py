@@ -9,7 +9,7 @@ from infer.core.messages import Call, user
 from infer.core.model import Request
 from infer.core.tools import Tool
 from infer.models.endpoint import Endpoint
-from infer.models.history import fit_request
+from infer.models.history import History
 from infer.models.wire import gemini
 from infer.models.wire.draft import Draft, StreamError
 from support.model import Http, sse
@@ -34,7 +34,7 @@ STEP = [
 
 def encoded(messages=HELLO, model="gemini-3-flash-preview", url="http://127.0.0.1:1", options=None, **fields):
     endpoint = Endpoint("mine", "gemini", model, url, "key", options or {})
-    return gemini.encode(endpoint, fit_request(Request("Be brief.", list(messages), **fields), endpoint))
+    return gemini.encode(endpoint, History(endpoint).fit(Request("Be brief.", list(messages), **fields)))
 
 
 def sent(*args, **fields):

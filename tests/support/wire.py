@@ -10,7 +10,7 @@ from infer.core.messages import Call
 from infer.core.model import Request
 from infer.core.tools import Tool
 from infer.models.endpoint import Endpoint
-from infer.models.history import fit_request
+from infer.models.history import History
 from infer.models.wire.draft import Draft
 from support.model import sse
 
@@ -67,7 +67,7 @@ class Wire:
 
     def body(self, *messages, model=None, options=None, tools=(LIST,), **fields):
         endpoint = self.endpoint(model, **options or {})
-        request = fit_request(Request("Be brief.", list(messages or [ASK]), tools, **fields), endpoint)
+        request = History(endpoint).fit(Request("Be brief.", list(messages or [ASK]), tools, **fields))
         body = json.loads(self.module.encode(endpoint, request).body)
         self.check(body)
         return body

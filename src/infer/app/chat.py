@@ -4,12 +4,17 @@ from collections.abc import Callable, Iterable
 from typing import Self
 
 from infer.app.agent import Agent
+from infer.app.kits import kits_for
+from infer.app.model_choice import with_fallbacks
 from infer.app.prefixes import split_prefixes
 from infer.app.slash.table import COMMANDS
 from infer.core.context import Context
 from infer.core.errors import UsageError
+from infer.core.kits import Toolbox
 from infer.core.messages import Message, user
 from infer.core.slash import SlashCommand
+
+MODEL_SETTINGS = "agent.model agent.fallback_models agent.max_tokens models url api_key gateway client pricing"
 
 
 class Chat:
@@ -28,7 +33,7 @@ class Chat:
         self.ctx.cancel.clear()
         rest, keys = split_prefixes(typed.strip())
         name, text = (*rest.split(maxsplit=1), "", "")[:2]
-        outcome = self._find(name[1:]).run(self, text) if _is_command(name) else self.compose(rest)
+        outcome = self.find(name[1:]).run(self, text) if _is_command(name) else self.compose(rest)
         if isinstance(outcome, dict):
             self.send(outcome | keys)
         return outcome if isinstance(outcome, str) else ""
@@ -55,13 +60,25 @@ class Chat:
         old.close()
         self.on_switch()
 
+    def change_setting(self, key: str, value: str) -> None:
+        """For this chat alone. What was built from the old value is built again."""
+        ctx, settings = self.ctx, self.agent.settings
+        trial = settings.copy()
+        trial.override(key, value)
+        if any(trial[each] != settings[each] for each in MODEL_SETTINGS.split()):
+            old, ctx.model = ctx.model, with_fallbacks(trial, trial["agent.model"] or ctx.model.name)
+            old.close()
+        settings.override(key, value)
+        ctx.mode = settings["agent.mode"] or ctx.mode
+        ctx.tools, ctx.system = Toolbox(kits_for(ctx, self.agent.profile, ())), ""
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.agent.close()
 
-    def _find(self, name: str) -> SlashCommand:
+    def find(self, name: str) -> SlashCommand:
         if name in self.commands:
             return self.commands[name]
         from difflib import get_close_matches

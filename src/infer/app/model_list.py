@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from infer.core.context import Settings
 from infer.core.errors import InferError
+from infer.core.usage import money
 from infer.models import discover
 from infer.models.catalog import NO_CHARGE, Facts, facts_of, models_of
 from infer.models.choose import configured_name, embedded_source, endpoint_for
@@ -24,6 +25,19 @@ class Choice(NamedTuple):
     input_price: float | None  # for a million tokens
     output_price: float | None
     billing: str  # paid, free, subscription or unknown
+
+    def matches(self, words: list[str]) -> bool:
+        return all(word.lower() in f"{self.name} {self.model} {self.billing}".lower() for word in words)
+
+    def row(self, currency: str) -> dict[str, str]:
+        prices = (money(price or 0, currency) for price in (self.input_price, self.output_price))
+        return {
+            "": "*" * self.current,
+            "name": self.name if self.name == self.model else f"{self.name} ({self.model})",
+            "context": f"{self.context_size:,}" if self.context_size else "unknown",
+            "billing": self.billing,
+            "price": " / ".join(prices) if self.billing == "paid" else "",
+        }
 
 
 def list_models(settings: Settings, notify: Callable[[str], object] = lambda text: None) -> list[Choice]:

@@ -16,7 +16,7 @@ from typing import Any
 
 from infer.cli import profiles
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.listing import plain, print_json, print_listing, wants_json
+from infer.cli.listing import print_json, print_listing, wants_json
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.host.settings import keys, values
@@ -25,6 +25,7 @@ from infer.host.settings.keys import Key
 from infer.host.settings.layers import Settings, checked, setting_key, unknown_key
 from infer.host.settings.load import reload
 from infer.host.settings.places import SettingsFile, absolute, file_for, profile_file, user_files
+from infer.host.tables import plain
 from infer.host.terminal import harmless, tell
 
 FLAGS = [

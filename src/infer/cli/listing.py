@@ -7,7 +7,6 @@ from typing import Any
 from infer.cli.arguments import Arguments
 from infer.core.errors import UsageError
 from infer.host.tables import table
-from infer.host.terminal import spelled_out
 
 
 def wants_json(arguments: Arguments) -> bool:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from infer.cli.arguments import Arguments
-from infer.cli.listing import plain, print_json, wants_json
+from infer.cli.listing import print_json, wants_json
 from infer.cli.verbs import Verbs
 from infer.core.errors import InferError, UsageError
 from infer.host.files import write_private
@@ -14,6 +14,7 @@ from infer.host.settings.editing import remove_setting, write_setting
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
 from infer.host.settings.places import PLAIN_CONFIG, PROFILES, SettingsFile, profile_file, user_files
+from infer.host.tables import plain
 from infer.host.terminal import tell
 
 FIELDS = {"url": "url", "model": "model", "api-key": "api_key"}  # by flag

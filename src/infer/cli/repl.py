@@ -3,21 +3,21 @@
 A chat, line by line. Ctrl-C stops the model, and Ctrl-D or /exit leaves.
 """
 
+from infer.app.chat import Chat
 from infer.app.profiles import CHAT
 from infer.cli.arguments import Arguments
 from infer.cli.start import gather_prompt, open_agent
 from infer.core.errors import UsageError
-from infer.fronts.lines import Lines
-from infer.fronts.repl import chat
+from infer.fronts.repl import Repl
 from infer.host.settings.layers import Settings
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
     if "json" in arguments.flags:
         raise UsageError("-j is for the pipe, not for a chat.")
-    front = Lines(
+    front = Repl(
         stream=True, calls=True, verbose="verbose" in arguments.flags, thinking=settings["agent.show_thinking"]
     )
     first = gather_prompt(arguments)
-    with open_agent(arguments, settings, CHAT, front) as agent:
-        return chat(agent, front, first)
+    with Chat(open_agent(arguments, settings, CHAT, front)) as chat:
+        return front.run(chat, first)

@@ -11,7 +11,7 @@ A later change to the project's files needs trust again, unless `infer init` or 
 from pathlib import Path
 
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.listing import plain, print_listing
+from infer.cli.listing import print_listing
 from infer.cli.verbs import dispatch
 from infer.core.errors import InferError
 from infer.host.settings import keys, values
@@ -19,6 +19,7 @@ from infer.host.settings.documents import read_settings
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import find_project
 from infer.host.settings.trust import is_trusted, revoke, trust, trusted_projects
+from infer.host.tables import plain
 
 FLAGS = [
     Flag("--revoke", "Stop trusting the project."),

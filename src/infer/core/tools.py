@@ -1,9 +1,9 @@
 """A tool is a typed function that declares its effects."""
 
 import enum
-import inspect
 import json
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 from infer.core.messages import Call, Json, Message
@@ -66,10 +66,12 @@ def tool(effects: Effect = Effect.NONE, *, name: str = "", **fields: Any) -> Cal
 
     def make(function: Callable[..., Any]) -> Tool:
         hints = get_type_hints(function, include_extras=True)
-        parameters = dict(inspect.signature(function).parameters)
+        parameters = _parameters(function)
         wants_context = parameters.pop("ctx", None) is not None
-        required = [key for key, parameter in parameters.items() if parameter.default is parameter.empty]
+        required = [key for key, is_required in parameters.items() if is_required]
         schema = object_schema({key: hints.get(key, Any) for key in parameters}, required)
+
+        description = "\n".join(map(str.strip, (function.__doc__ or "").strip().split("\n")))
 
         def run(ctx: "Context", arguments: Json) -> Result:
             value = function(ctx=ctx, **arguments) if wants_context else function(**arguments)
@@ -77,6 +79,21 @@ def tool(effects: Effect = Effect.NONE, *, name: str = "", **fields: Any) -> Cal
                 return value
             return Result(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str))
 
-        return Tool(name or function.__name__, inspect.getdoc(function) or "", schema, effects, run, **fields)
+        return Tool(name or function.__name__, description, schema, effects, run, **fields)
 
     return make
+
+
+def _parameters(function: Callable[..., Any]) -> dict[str, bool]:
+    """Whether each is required. Importing `inspect` would make every start a tenth slower."""
+    if type(function) is not FunctionType or hasattr(function, "__wrapped__"):
+        from inspect import signature
+
+        return {name: each.default is each.empty for name, each in signature(function).parameters.items()}
+    code = function.__code__
+    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    optional = {
+        *names[code.co_argcount - len(function.__defaults__ or ()) : code.co_argcount],
+        *(function.__kwdefaults__ or ()),
+    }
+    return {name: name not in optional for name in names}

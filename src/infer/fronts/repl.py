@@ -1,58 +1,82 @@
 """The plain line chat."""
 
+import select
 import sys
 from collections.abc import Callable
 
-from infer.app.agent import Agent
-from infer.app.prefixes import split_prefixes
+from infer.app.chat import Chat
 from infer.core.errors import InferError
-from infer.core.messages import Message, user
-from infer.fronts.lines import Lines
+from infer.core.events import Event, Logged
+from infer.core.messages import Message
+from infer.core.slash import Leave
+from infer.core.usage import totals
+from infer.fronts.lines import Lines, print_answer
 from infer.host.terminal import tell
 
-LEAVING = ("/exit", "/quit", "/q", "exit", "quit")
+
+class Repl(Lines):
+    """Ctrl-C ends a turn, and Ctrl-D the chat. A line typed while the model works steers it."""
+
+    _chat: Chat | None = None
+
+    def show(self, event: Event) -> None:
+        super().show(event)
+        if isinstance(event, Logged) and self._chat and sys.stdin.isatty():
+            while select.select([sys.stdin], [], [], 0)[0] and (line := sys.stdin.readline()):
+                self._chat.steer(line)
+
+    def run(self, chat: Chat, first: Message | None = None) -> int:
+        """Where lines are piped in, the status says whether all were answered."""
+        self._chat, at_terminal, failed = chat, sys.stdin.isatty(), False
+        _greet(chat)
+        read = _line_editor(chat) if at_terminal else input
+        while True:
+            try:
+                prompt, first = first, None
+                self._take(chat, prompt or read())
+            except (EOFError, Leave):
+                return int(failed and not at_terminal)
+            except KeyboardInterrupt:
+                if not at_terminal:
+                    raise
+                self._end_turn("Interrupted. Ctrl-D leaves.")
+            except InferError as error:
+                failed = True
+                self._end_turn(str(error))
+
+    def _take(self, chat: Chat, typed: str | Message) -> None:
+        log, before = chat.ctx.log, len(chat.ctx.log.entries)
+        if isinstance(typed, str):
+            print_answer(chat.submit("/exit" if typed.strip() in ("exit", "quit") else typed))
+        else:
+            chat.send(typed)
+        if sys.stdin.isatty() and (used := totals(log.entries[before:])).requests:
+            tell(used.text(chat.ctx.settings["pricing.currency"]), dim=True)
+
+    def _end_turn(self, reason: str) -> None:
+        if self.stream:
+            self.stream.end()
+        self.tell(reason)
 
 
-def chat(agent: Agent, front: Lines, first: Message | None = None) -> int:
-    """Ctrl-C ends a turn, Ctrl-D the chat. Where lines are piped in, the status says whether all were answered."""
-    ctx, at_terminal = agent.ctx, sys.stdin.isatty()
-    loaded = (
-        f"  ({len(ctx.log.context)} messages loaded from {agent.conversation.file.path})" if ctx.log.context else ""
+def _greet(chat: Chat) -> None:
+    count, path = len(chat.ctx.log.context), chat.agent.conversation.file.path
+    tell(
+        f"infer repl  {chat.ctx.model.name}  ({f'{count} messages loaded from {path}' if count else '/help'})", dim=True
     )
-    tell(f"infer repl  {ctx.model.name}{loaded}", dim=True)
-    read, failed = _line_editor() if at_terminal else input, False
-    while True:
-        try:
-            line = "" if first else read().strip()
-            if line in LEAVING:
-                break
-            typed, keys = split_prefixes(line)
-            prompt, first = first or (user(typed, **keys) if typed else None), None
-            if prompt:
-                agent.run(prompt)
-        except EOFError:
-            break
-        except KeyboardInterrupt:
-            if not at_terminal:
-                raise
-            _end_turn(front, "Interrupted. Ctrl-D leaves.")
-        except InferError as error:
-            failed = True
-            _end_turn(front, str(error))
-    return int(failed and not at_terminal)
 
 
-def _end_turn(front: Lines, reason: str) -> None:
-    if front.stream:
-        front.stream.end()
-    front.tell(reason)
-
-
-def _line_editor() -> Callable[[], str]:
+def _line_editor(chat: Chat) -> Callable[[], str]:
     from prompt_toolkit import PromptSession
+    from prompt_toolkit.completion import WordCompleter
     from prompt_toolkit.output import create_output
 
     session: PromptSession[str] = PromptSession(
-        "> ", enable_open_in_editor=True, output=create_output(always_prefer_tty=True)
+        "> ",
+        completer=WordCompleter([f"/{name}" for name in chat.commands], sentence=True),
+        complete_while_typing=False,
+        reserve_space_for_menu=0,
+        enable_open_in_editor=True,
+        output=create_output(always_prefer_tty=True),
     )
     return session.prompt

@@ -9,11 +9,10 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-import pycurl
-
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.version import VERSION
+from infer.host.libcurl import pycurl
 
 CONNECT_SECONDS = 15
 MAX_BODY = 64 << 20

@@ -12,30 +12,48 @@ MAX_NAME = 64
 MAX_ID = 40
 
 
-def fit_request(request: Request, endpoint: Endpoint, replay_from: float = 0) -> Request:
-    """Every message has text for `content`. Names and ids are safe, ids unique, and arguments valid JSON objects.
+class History:
+    """Fits requests to one endpoint. A request that extends the last costs only its new messages."""
 
-    `reasoning` and `replay` are there only on what this very model wrote since the time `replay_from`.
-    A result always has its tool's `name`.
-    """
-    messages, used, answering = [], set[str](), dict[str, list[Call]]()
-    for message in request.messages:
+    def __init__(self, endpoint: Endpoint, replay_from: float = 0) -> None:
+        self._endpoint = endpoint
+        self._replay_from = replay_from
+        self._forget()
+
+    def fit(self, request: Request) -> Request:
+        """Every message has text for `content`. Names and ids are safe, ids unique, and arguments valid JSON objects.
+
+        `reasoning` and `replay` are there only on what this very model wrote since the time `replay_from`.
+        A result always has its tool's `name`.
+        """
+        if request.messages[: len(self._given)] != self._given:
+            self._forget()
+        for message in request.messages[len(self._given) :]:
+            self._fitted.append(self._fit(message))
+            self._given.append(message)
+        tools = [tool._replace(name=safe_name(tool.name)) for tool in request.tools]
+        return request._replace(messages=self._fitted[:], tools=tools)
+
+    def _forget(self) -> None:
+        self._given: list[Message] = []
+        self._fitted: list[Message] = []
+        self._used: set[str] = set()
+        self._answering: dict[str, list[Call]] = {}
+
+    def _fit(self, message: Message) -> Message:
         fitted = {"role": message["role"], "content": text_of(message)}
         if message["role"] == "tool":
-            call = answering[message["tool_call_id"]].pop(0)
+            call = self._answering[message["tool_call_id"]].pop(0)
             fitted |= {"tool_call_id": call.id, "name": call.name, "error": bool(message.get("error"))}
-        for original in calls_of(message):
-            call = Call(_safe_id(original.id, endpoint, used), safe_name(original.name), _valid_arguments(original))
-            answering.setdefault(original.id, []).append(call)
+        for given in calls_of(message):
+            call = Call(_safe_id(given.id, self._endpoint, self._used), safe_name(given.name), _valid_arguments(given))
+            self._answering.setdefault(given.id, []).append(call)
             fitted["tool_calls"] = [*fitted.get("tool_calls", ()), call.as_json()]
         if images := images_of(message):
             fitted["images"] = images
-        if message.get("model") == endpoint.id and message.get("time", 0) >= replay_from:
+        if message.get("model") == self._endpoint.id and message.get("time", 0) >= self._replay_from:
             fitted |= {key: message[key] for key in ("reasoning", "replay") if key in message}
-        messages.append(fitted)
-    return request._replace(
-        messages=messages, tools=[tool._replace(name=safe_name(tool.name)) for tool in request.tools]
-    )
+        return fitted
 
 
 def restore_names(reply: Message, request: Request) -> None:

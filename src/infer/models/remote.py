@@ -15,7 +15,7 @@ from infer.host.terminal import tell
 from infer.models.catalog import facts_of
 from infer.models.cost import account
 from infer.models.endpoint import Endpoint
-from infer.models.history import fit_request, restore_names
+from infer.models.history import History, restore_names
 from infer.models.wire.draft import Draft, StreamError
 
 LOCAL_PATIENCE = 10  # a model on this machine may read a long prompt for minutes before its first word
@@ -36,13 +36,13 @@ class RemoteModel:
         self._settings = settings
         self._http = Http(settings.env)
         self._has_answered = False
-        self._replay_from = 0.0  # reasoning from before this time was refused
+        self._history = History(self.endpoint)
 
     def reply(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
         try:
             reply = self._persist(request, show, cancel)
         except ReplayRefused:
-            self._replay_from = time.time() - 0.001
+            self._history = History(self.endpoint, replay_from=time.time() - 0.001)
             reply = self._persist(request, show, cancel)
         restore_names(reply, request)
         if self._was_cut(request, reply):
@@ -54,7 +54,7 @@ class RemoteModel:
         self._http.close()
 
     def _persist(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
-        fitted, attempt = fit_request(request, self.endpoint, self._replay_from), 0
+        fitted, attempt = (History(self.endpoint) if request.aside else self._history).fit(request), 0
         while True:
             attempt += 1
             try:

@@ -1,0 +1,38 @@
+"""Who answers, and with what instructions."""
+
+from contextlib import closing
+
+from infer.app.chat import Chat
+from infer.app.model_choice import open_model
+from infer.app.model_list import list_models
+from infer.app.system_prompt import KEY, system_prompt
+from infer.host.tables import table
+
+
+def model(chat: Chat, text: str) -> str | None:
+    name, prompt = (*text.split(maxsplit=1), "", "")[:2]
+    if message := chat.compose(prompt):
+        usual = chat.ctx.model
+        with closing(open_model(chat.agent.settings, name)) as chat.ctx.model:
+            try:
+                chat.send(message)
+            finally:
+                chat.ctx.model = usual
+        return None
+    if name:
+        chat.change_setting("agent.model", name)
+    return f"Model: {chat.ctx.model.name}"
+
+
+def models(chat: Chat, text: str) -> str:
+    choices = list_models(chat.agent.settings, chat.ctx.notify)
+    rows = [choice.row(chat.ctx.settings["pricing.currency"]) for choice in choices if choice.matches(text.split())]
+    return table(rows) if rows else "No model matches."
+
+
+def system(chat: Chat, text: str) -> str:
+    if not text:
+        return chat.ctx.system or system_prompt(chat.ctx, chat.agent.profile, {})
+    chat.change_setting("agent.role", "")
+    chat.change_setting(KEY, text)
+    return "The system prompt is replaced for this conversation."
