@@ -21,6 +21,8 @@ class Row(NamedTuple):
 
 KITS = {
     "shell": Row("shell", ("bash",)),
+    "files": Row("files", ("read", "write", "edit")),
+    "delete": Row("delete", ("delete",), "delete files and folders"),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 

@@ -1,0 +1,1 @@
+"""Reading and changing the user's files, so that only the bytes meant ever differ."""
