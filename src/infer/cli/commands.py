@@ -4,6 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 COMMANDS = {
+    "agent": "Work on a coding task, unattended",
     "repl": "Chat, line by line",
     "init": "Set up a project's .infer folder",
     "config": "Read and change settings",

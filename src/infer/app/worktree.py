@@ -1,0 +1,67 @@
+"""A git worktree and branch for one run, so that the user's own checkout stays as it is."""
+
+import os
+import subprocess
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from infer.core.errors import InferError, UsageError
+from infer.host.git import find_repository
+from infer.host.settings.layers import Settings
+
+FOLDER = ".local/share/infer/worktrees"  # not in ~/.infer, which commands cannot read
+
+
+@contextmanager
+def worktree(settings: Settings, name: str, notify: Callable[[str], None]) -> Iterator[Settings]:
+    """The same settings and trust, with the workspace moved. An earlier run's worktree of that name is used again."""
+    if not (repository := find_repository(settings.workspace)):
+        raise UsageError(f"--worktree needs a git repository, and {settings.workspace} is in none.")
+    root, name = Path(repository.root), name or os.urandom(3).hex()
+    branch = f"infer/{name}"
+    folder = settings.home.resolve() / FOLDER / f"{root.name}-{zlib.crc32(bytes(root)):08x}" / name
+    _git(settings, root, "check-ref-format", "--branch", branch)
+    start = _git(settings, root, "rev-parse", "--revs-only", "HEAD")
+    if not start:
+        raise UsageError("--worktree starts from the latest commit, and there is none. Commit first.")
+    if is_new := not folder.exists():
+        _git(settings, root, "worktree", "add", "-b", branch, str(folder), start)
+        if _git(settings, root, "--no-optional-locks", "status", "--porcelain"):
+            notify("The worktree starts from the latest commit, without your uncommitted changes.")
+    try:
+        yield _moved(settings, folder / settings.workspace.relative_to(root))
+    finally:
+        if is_new and _is_untouched(settings, folder, branch, start):
+            _git(settings, root, "worktree", "remove", str(folder))
+            _git(settings, root, "branch", "-D", branch)
+            notify(f"Nothing changed, so the worktree and its branch {branch} are removed.")
+        else:
+            notify(f"The work is on the branch {branch}, in {folder}")
+
+
+def _moved(settings: Settings, workspace: Path) -> Settings:
+    workspace.mkdir(parents=True, exist_ok=True)  # git has no folder that holds only untracked files
+    moved = settings.copy()
+    for key in ("session", "prompts.directory", "storage.jsonl.path"):
+        if settings[key]:
+            moved.override(key, str(settings.path(key)))
+    moved.workspace = workspace
+    return moved
+
+
+def _is_untouched(settings: Settings, folder: Path, branch: str, start: str) -> bool:
+    """Ignored files count as changes: they may be what the task was to make."""
+    at_start = set(_git(settings, folder, "rev-parse", "--revs-only", "HEAD", branch).split()) == {start}
+    return at_start and not _git(settings, folder, "status", "--porcelain", "--ignored", "--untracked-files=normal")
+
+
+def _git(settings: Settings, folder: Path, *arguments: str) -> str:
+    """This runs outside the sandbox, where nothing that the model wrote may run as a hook."""
+    command = ["git", "-C", str(folder), "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", *arguments]
+    done = subprocess.run(command, env=settings.env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode:
+        reason = os.fsdecode(done.stderr).strip().rpartition("\n")[2].removeprefix("fatal: ")
+        raise InferError(f"--worktree: {reason}")
+    return os.fsdecode(done.stdout).strip()

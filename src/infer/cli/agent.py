@@ -1,0 +1,110 @@
+"""Usage: infer agent [FLAGS] TASK
+
+Works on a task in this folder until it is done. Progress is readable on a terminal, and JSONL anywhere else.
+
+  infer agent "fix issue 38"
+  infer agent "make @src/parser.py accept tabs" -f screenshot.png
+  infer agent --worktree faster-ci "halve the time that the tests take"
+"""
+
+import select
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from infer.app.mentions import attach, compose, with_attachments
+from infer.app.prefixes import split_prefixes
+from infer.app.profiles import CODING
+from infer.cli.arguments import Arguments, Flag
+from infer.cli.start import open_agent
+from infer.core.context import Context
+from infer.core.errors import UsageError
+from infer.core.events import Notice
+from infer.core.messages import Message, text_of, user
+from infer.core.rules import Rule
+from infer.fronts.pipe import REFUSED, SILENT_SECONDS, read_stdin
+from infer.fronts.unattended import Unattended
+from infer.fronts.unattended.stream import Stream
+from infer.host.attachments import read_image
+from infer.host.settings.layers import Settings
+
+FLAGS = [
+    Flag("--require-approval", "Ask before changes: approval_request on stdout, approval_response on stdin"),
+    Flag("--result-file", "Write the answer and the outcome to this file, as JSON", "FILE"),
+    Flag("--worktree", 'Work in a git worktree and branch of its own: --worktree [NAME] "TASK"'),
+]
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    flags = arguments.flags
+    name, typed = _name_and_task(arguments)
+    with _front_for(arguments, settings) as front, ExitStack() as stack:
+        if "result-file" in flags:
+            front.save_result_to(Path(flags["result-file"]))
+        given = [*_files(arguments), *_piped(arguments, front, has_task=bool(typed))]
+        if not (typed or given):
+            raise UsageError('There is no task. Usage: infer agent [FLAGS] "TASK"; see `infer agent --help`.')
+        rules = _rules(arguments, settings)
+        if "worktree" in flags:
+            from infer.app.worktree import worktree
+
+            settings = stack.enter_context(worktree(settings, name, lambda text: front.show(Notice(text))))
+        agent = stack.enter_context(open_agent(arguments, settings, CODING, front, rules))
+        if "require-approval" in flags and "agent.mode" not in arguments.overrides and agent.ctx.mode != "plan":
+            agent.ctx.mode = "standard"
+        front.begin(agent.ctx)
+        front.answer = text_of(agent.run(_prompt(agent.ctx, typed, given)))
+    return REFUSED if front.refused else 0
+
+
+def _name_and_task(arguments: Arguments) -> tuple[str, str]:
+    """With --worktree, a single word beside a quoted task is the worktree's name."""
+    words = arguments.words
+    if "worktree" in arguments.flags and len(words) == 2:
+        for name, task in (words, words[::-1]):
+            if len(name.split()) == 1:
+                return name, task.strip()
+    return "", " ".join(words).strip()
+
+
+def _front_for(arguments: Arguments, settings: Settings) -> Unattended:
+    if "require-approval" in arguments.flags:
+        from infer.fronts.unattended.supervised import Supervised
+
+        return Supervised(settings, arguments.flags)
+    if sys.stdout.isatty():
+        from infer.fronts.unattended.progress import Progress
+
+        return Progress(settings, arguments.flags)
+    return Stream(settings, arguments.flags)
+
+
+def _rules(arguments: Arguments, settings: Settings) -> list[Rule]:
+    if "json" not in arguments.flags:
+        return []
+    from infer.app.json_answers import answer_in_shape
+
+    return [answer_in_shape(arguments.flags["json"], settings.workspace)]
+
+
+def _files(arguments: Arguments) -> list[Message]:
+    lists = arguments.flags.get("file", ())
+    names = [name for each in lists for name in ([each] if Path(each).exists() else each.split(",")) if name]
+    images = [user("", images=[read_image(Path(name))]) for name in arguments.flags.get("image", ())]
+    return [attach(Path(name), name) for name in names] + images
+
+
+def _piped(arguments: Arguments, front: Unattended, has_task: bool) -> list[Message]:
+    if arguments.flags.keys() & {"no-stdin", "require-approval"} or sys.stdin.isatty():
+        return []
+    if has_task and not select.select([0], [], [], SILENT_SECONDS)[0]:
+        front.show(
+            Notice(f"Going on without stdin, which was silent for {SILENT_SECONDS} s. --no-stdin saves the wait.")
+        )
+        return []
+    return [user(text, outside="piped input")] if (text := read_stdin()) else []
+
+
+def _prompt(ctx: Context, typed: str, given: list[Message]) -> Message:
+    task, keys = split_prefixes(typed)
+    return with_attachments(compose(ctx, task), given) | keys
