@@ -23,6 +23,11 @@ KITS = {
     "shell": Row("shell", ("bash",)),
     "files": Row("files", ("read", "write", "edit")),
     "delete": Row("delete", ("delete",), "delete files and folders"),
+    "search": Row("search", ("grep", "glob")),
+    "todo": Row("todo", ("todo",)),
+    "ask": Row("ask", ("ask_user",), needs_user=True),
+    "tree": Row("tree", ("tree",), "a folder's layout"),
+    "jobs": Row("jobs", ("bash_output", "list_shells", "kill_shell"), "read and stop background commands"),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 

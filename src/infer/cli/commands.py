@@ -13,6 +13,8 @@ COMMANDS = {
     "models": "List the models at hand, with context sizes and prices",
     "cost": "Show spending by day and model",
     "tools": "List the tools, run one, or check a command against the rules",
+    "prompts": "List the prompts, or export them for editing",
+    "debug": "Show the system prompt, or the size of the first request",
     "env": "Write a .env.example with the providers' keys",
     "version": "Print the version",
 }

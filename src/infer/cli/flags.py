@@ -23,6 +23,7 @@ SHARED_FLAGS = [
     Flag("--show-thinking", "Show the reasoning, dimmed, on stderr", setting="agent.show_thinking"),
     Flag("--no-think --hide-thinking", "Hide it", setting="agent.show_thinking", switch_to=False),
     Flag("--request-debug", "Print each request on stderr, without keys or base64", setting="client.request_debug"),
+    Flag("--no-ask", "Keep the model from asking you questions", setting="tools.ask_user.enabled", switch_to=False),
     Flag("--no-stdin", "Do not read stdin"),
     Flag("--allow", "Let commands such as 'gh *' leave the sandbox", "PATTERN", "sandbox.allow", repeat=True),
     Flag("--allow-network", "Let commands reach the network", setting="sandbox.network"),

@@ -4,15 +4,29 @@ import re
 from pathlib import Path
 
 from infer.core.context import Settings
+from infer.core.errors import InferError
 
 BUILT_IN = Path(__file__).parents[1] / "prompts"
 
 
 class PromptFiles:
     def __init__(self, settings: Settings) -> None:
-        self._folders = [settings.path("prompts.directory"), BUILT_IN] if settings["prompts.directory"] else [BUILT_IN]
+        self._own = settings.path("prompts.directory") if settings["prompts.directory"] else None
+        if self._own and not self._own.is_dir():
+            raise InferError(f"There is no folder {self._own} of prompts. Make it: infer prompts export {self._own}")
 
     def __call__(self, name: str, /, **fields: object) -> str:
-        files = (folder / f"{name}.md" for folder in self._folders)
-        text = next(file for file in files if file.exists()).read_text("utf-8-sig", "replace").strip()
+        text = self.file_of(name).read_text("utf-8-sig", "replace").strip()
         return re.sub(r"\{(\w+)\}", lambda field: str(fields.get(field[1], field[0])), text) if fields else text
+
+    def file_of(self, name: str) -> Path:
+        replacements = files_for(name, self._own) if self._own else []
+        return next(filter(Path.is_file, replacements), BUILT_IN / f"{name}.md")
+
+
+def files_for(name: str, folder: Path) -> list[Path]:
+    return [folder / f"{name}.md", folder / f"{name}.txt"]
+
+
+def built_in_names() -> list[str]:
+    return sorted(file.stem for file in BUILT_IN.glob("*.md"))

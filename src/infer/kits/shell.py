@@ -42,7 +42,10 @@ def bash(
     limit = min(timeout, 10**9) if timeout and timeout > 0 else None
     if background:
         name = shell.run_in_background(command, limit, escalate)
-        return Result(f"Started job {name}. Its output goes to {shell.jobs[name].output.path}")
+        started = f"Started job {name}. Its output goes to {shell.jobs[name].output.path}"
+        if kit := ctx.tools.kits.get("jobs"):
+            return Result(f"{started}\nTools for it: {', '.join(kit.tools)}.", extra={"loads": [kit.name]})
+        return Result(started)
     limit = limit or ctx.settings["tools.bash.timeout"]
     job, notes = shell.run(command, limit, escalate)
     output = job.output.read().rstrip()

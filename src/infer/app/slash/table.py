@@ -24,5 +24,7 @@ COMMANDS = [
     _row("hitl", "[on|off]", "basics.hitl", "Ask before changes (standard mode), or do not (auto mode)"),
     _row("context", "", "context.context", "Show what the model sees, and how full its window is"),
     _row("compact compress squash", "[FOCUS]", "context.compact", "Summarise the conversation so far"),
+    _row("todos", "", "work.todos", "Show the to-do list"),
+    _row("shells", "[kill ID]", "work.shells", "List the background commands, or stop one"),
     _row("cost", "", "context.cost", "Show tokens and money, by model"),
 ]
