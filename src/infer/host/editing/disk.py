@@ -82,7 +82,7 @@ def save(real: str, before: bytes | None, after: bytes) -> None:
             if load(real) != before:
                 raise Changed
             if not (can_stand_in and _rename(folder, draft, name)):
-                _overwrite(folder, name, before or b"", after)
+                _overwrite(folder, draft, name, before or b"", after)
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(draft, dir_fd=folder)
@@ -121,8 +121,8 @@ def _rename(folder: int, draft: str, name: str) -> bool:
     return True
 
 
-def _overwrite(folder: int, name: str, before: bytes, after: bytes) -> None:
-    """Writing the old content back needs no new space. After a crash, the draft holds all of the new content."""
+def _overwrite(folder: int, draft: str, name: str, before: bytes, after: bytes) -> None:
+    """If the process dies here, or not even the old content can be written back, the draft stays, and is whole."""
 
     def fill(content: bytes) -> None:
         with open(name, "r+b", opener=partial(_open_in, folder)) as file:
@@ -133,5 +133,9 @@ def _overwrite(folder: int, name: str, before: bytes, after: bytes) -> None:
     try:
         fill(after)
     except BaseException:
-        fill(before)
+        try:
+            fill(before)
+        except OSError as error:
+            os.rename(draft, f"{draft}.kept", src_dir_fd=folder, dst_dir_fd=folder)
+            raise OSError(f"{error.strerror}. Its new content is in {draft}.kept, beside it") from None
         raise
