@@ -44,7 +44,7 @@ def bash(
         name = shell.run_in_background(command, limit, escalate)
         started = f"Started job {name}. Its output goes to {shell.jobs[name].output.path}"
         if kit := ctx.tools.kits.get("jobs"):
-            return Result(f"{started}\nTools for it: {', '.join(kit.tools)}.", extra={"loads": [kit.name]})
+            started += f"\nThe kit jobs has {', '.join(kit.tools)}."
         return Result(started)
     limit = limit or ctx.settings["tools.bash.timeout"]
     job, notes = shell.run(command, limit, escalate)
