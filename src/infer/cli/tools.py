@@ -26,7 +26,6 @@ from infer.core.tools import Invocation, Tool
 from infer.fronts.lines import Lines, print_answer
 from infer.host.settings.keys import below
 from infer.host.settings.layers import Settings
-from infer.host.settings.schema import SCHEMA
 from infer.rules.permission.steps import step_needed
 
 
@@ -75,7 +74,7 @@ def _execute(arguments: Arguments, settings: Settings, name: str, json_text: str
         Call("", name, json_text).arguments  # noqa: B018
     except ToolError:
         raise UsageError("""The arguments must be one JSON object, such as '{"path": "README.md"}'.""") from None
-    settings.override("tools.safety.read_before_write", False) if "tools.safety.read_before_write" in SCHEMA else None
+    settings.override("tools.safety.read_before_write", False)
     front = Approving()
     with open_without_model(settings, CODING, front) as agent:
         front.ctx = agent.ctx

@@ -21,42 +21,43 @@ GAP_NOTE = re.compile(r"\[[\d,]+ bytes left out\. ")
 @tool(Effect.READS)
 def bash_output(
     ctx: Context,
-    id: str,
-    filter: Annotated[str, "a regex: only lines that match"] = "",
+    bash_id: str,
+    filter: Annotated[str, "a regex: only lines that match"] = "",  # noqa: A002
     wait: Annotated[float, "seconds to wait for the job to end, or for filter to match"] = 0,
 ) -> str:
     """Get what a background job has printed since you last asked."""
-    job = _job(ctx, id)
+    job = _job(ctx, bash_id)
     if filter:
         output = _matching_lines(ctx, job, filter, wait)
     else:
         _wait(ctx, job, wait)
         output = job.output.read().rstrip()
     nothing = f"[No new output{' that matches' * bool(filter)}.]"
-    return f"{output or nothing}\n[Job {id}: {_state(job)}]"
+    return f"{output or nothing}\n[Job {bash_id}: {_state(job)}]"
 
 
 @tool(Effect.READS)
 def list_shells(ctx: Context) -> str:
     """List the background jobs."""
-    rows = [{"id": id, "state": _state(job), "command": job.command[:200]} for id, job in ctx.use(Shell).jobs.items()]
+    jobs = ctx.use(Shell).jobs
+    rows = [{"id": name, "state": _state(job), "command": job.command[:200]} for name, job in jobs.items()]
     return table(rows) if rows else "No background jobs."
 
 
 @tool()
-def kill_shell(ctx: Context, id: str) -> str:
+def kill_shell(ctx: Context, shell_id: str) -> str:
     """Stop a background job and all that it started."""
-    job = _job(ctx, id)
+    job = _job(ctx, shell_id)
     job.stop()  # even if its shell has ended, what that started may live on
     _wait(ctx, job, GRACE_SECONDS)
-    return f"Job {id}: {_state(job)}"
+    return f"Job {shell_id}: {_state(job)}"
 
 
-def _job(ctx: Context, id: str) -> Job:
+def _job(ctx: Context, name: str) -> Job:
     jobs = ctx.use(Shell).jobs
-    if id not in jobs:
-        raise ToolError(f"There is no job {id}. Jobs: {', '.join(jobs) or 'none'}.")
-    return jobs[id]
+    if name not in jobs:
+        raise ToolError(f"There is no job {name}. Jobs: {', '.join(jobs) or 'none'}.")
+    return jobs[name]
 
 
 def _state(job: Job) -> str:

@@ -14,6 +14,6 @@ def shells(chat: Chat, text: str) -> str:
     match text.split():
         case []:
             return list_shells.run(chat.ctx, {}).text
-        case ["kill", id]:
-            return kill_shell.run(chat.ctx, {"id": id}).text
+        case ["kill", name]:
+            return kill_shell.run(chat.ctx, {"shell_id": name}).text
     raise UsageError("Usage: /shells [kill ID]")

@@ -12,7 +12,7 @@ def grep(
     pattern: str,
     path: str = ".",
     glob: str = "",
-    type: Annotated[str, "e.g. py"] = "",
+    type: Annotated[str, "e.g. py"] = "",  # noqa: A002
     output_mode: Literal["content", "files_with_matches", "count"] = "content",
     multiline: bool = False,
     head_limit: int = 0,
