@@ -1,6 +1,6 @@
 """From settings and a profile to an agent that is ready for a prompt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
@@ -8,11 +8,12 @@ from infer.app.conversation import Conversation
 from infer.app.kits import kits_for
 from infer.app.model_choice import choose_model
 from infer.app.profiles import Profile
+from infer.app.subagents import Delegation
 from infer.app.system_prompt import system_prompt
 from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.events import Front, Notice
-from infer.core.kits import Toolbox
+from infer.core.kits import Kit, Toolbox
 from infer.core.loop import run_turn
 from infer.core.messages import Message
 from infer.core.model import Model
@@ -25,7 +26,7 @@ from infer.host.spending import Ledger
 from infer.host.users import current_user
 from infer.rules.budget import Budget
 from infer.rules.compaction import Compaction
-from infer.rules.permission.rule import Permission
+from infer.rules.permission.rule import Permission, starting_mode
 from infer.rules.secrets import MaskSecrets
 from infer.rules.steps import StepLimit, WholeAnswer
 from infer.rules.thinking import ThinkingLevel
@@ -42,11 +43,13 @@ class Agent:
         tools: Sequence[Tool] = (),
         rules: Sequence[Rule] = (),
         model: Model | None = None,
+        conversation: Conversation | None = None,
+        kits: Iterable[Kit] | None = None,
     ) -> None:
         if settings.untrusted and settings.untrusted.names_url and not model:
             raise InferError(settings.untrusted.error)
         user = current_user(settings)
-        self.conversation = Conversation(settings, user, lambda text: front.show(Notice(text)), resume)
+        self.conversation = conversation or Conversation(settings, user, lambda text: front.show(Notice(text)), resume)
         self.ctx = ctx = Context(
             conversation=self.conversation.id,
             settings=settings,
@@ -57,7 +60,8 @@ class Agent:
             front=front,
         )
         self.settings, self.profile = settings, profile
-        ctx.mode = settings["agent.mode"] or profile.mode
+        ctx.mode = starting_mode(settings, profile.mode)
+        self.subagents = ctx.subagents = Delegation(self)
         ctx.rules = [
             StepLimit(profile.max_steps),
             Compaction(),
@@ -67,8 +71,9 @@ class Agent:
             Budget(Ledger(settings.home)),
             Permission(),
             MaskSecrets(),
+            self.subagents,
         ]
-        ctx.tools = Toolbox(kits_for(ctx, profile, tools))
+        ctx.tools = Toolbox(kits_for(ctx, profile, tools) if kits is None else kits)
         if "shell" in ctx.tools.kits:
             ctx.use(Shell).warm()
 

@@ -19,6 +19,15 @@ class Row(NamedTuple):
     everywhere: bool = False  # in the pipe too
 
 
+SUBAGENT_TOOLS = (
+    "agent",
+    "list_subagents",
+    "get_subagent_result",
+    "read_subagent_screen",
+    "send_subagent_input",
+    "approve_subagent",
+    "close_subagent",
+)
 KITS = {
     "shell": Row("shell", ("bash",)),
     "files": Row("files", ("read", "write", "edit")),
@@ -28,6 +37,8 @@ KITS = {
     "ask": Row("ask", ("ask_user",), needs_user=True),
     "tree": Row("tree", ("tree",), "a folder's layout"),
     "jobs": Row("jobs", ("bash_output", "list_shells", "kill_shell"), "read and stop background commands"),
+    "plan": Row("plan", ("request_plan_approval",), everywhere=True),
+    "subagents": Row("subagents", SUBAGENT_TOOLS, "give tasks to other agents"),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 
@@ -43,8 +54,21 @@ def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Ki
         tools = tuple(tool for tool in row.tools if (by_default if switches.get(tool) is None else switches[tool]))
         if tools and (profile.is_interactive or not row.needs_user):
             resident = name in profile.resident or not by_default
-            yield Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
+            kit = Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
+            yield from _subagents(ctx, kit) if name == "subagents" else [kit]
     yield Kit("own", tuple(tool.name for tool in own), lambda: own, resident=True)
+
+
+def _subagents(ctx: Context, kit: Kit) -> list[Kit]:
+    """The kit is of no use without `agent`. It names the defined agents, at no cost where there can be none."""
+    settings = ctx.settings
+    if "agent" not in kit.tools:
+        return []
+    if not (settings.trusted_project or settings["subagent.path"] or (settings.home / ".infer/agents").is_dir()):
+        return [kit]
+    from infer.host.subagents import naming_defined_agents
+
+    return [naming_defined_agents(ctx, kit)]
 
 
 def _tool_sections(settings: Settings) -> dict[str, dict[str, bool | None]]:

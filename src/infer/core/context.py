@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from infer.core.cancel import Cancel
 from infer.core.events import Approval, Decision, Front, Logged, Notice, Question
@@ -14,6 +14,9 @@ from infer.core.log import Log
 from infer.core.messages import Json, Message, text_of, user
 from infer.core.model import Model, Request
 from infer.core.rules import Rule
+
+if TYPE_CHECKING:
+    from infer.core.subagent import Subagents
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -28,6 +31,7 @@ class User(NamedTuple):
 class Settings(Protocol):
     home: Path  # the user's home folder; infer's own files are in `home / ".infer"`
     workspace: Path
+    trusted_project: Path | None  # the project's folder, if the user trusts it
     env: Mapping[str, str]  # read this, never os.environ: one process may serve several people
 
     def __getitem__(self, key: str) -> Any:
@@ -83,12 +87,15 @@ class Context:
         self.rules: Sequence[Rule] = ()  # outermost first
         self.cancel = Cancel()
         self.inbox: deque[Message] = deque()  # any thread may add a message; it arrives at the next step
+        self.subagents: Subagents
         self._resources: dict[object, Any] = {}
         self._opening = threading.RLock()
         self._asking = threading.Lock()
+        self._recording = threading.RLock()  # parallel tools record too
 
     def record(self, entry: Message) -> None:
-        self.log.append(entry)
+        with self._recording:
+            self.log.append(entry)
         self.front.show(Logged(entry))
 
     def notify(self, text: str) -> None:

@@ -2,4 +2,11 @@
 
 from infer.host.settings.schema.setting import Setting
 
-SETTINGS: list[Setting] = []
+SETTINGS = [
+    Setting("tools.agent.model", str, "", "The model of subagents that name none. Default: their parent's."),
+    Setting("tools.agent.max_parallel", int, 4, "How many of an agent's subagents work at once. The rest wait."),
+    Setting("tools.agent.max_depth", int, 1, "How deep subagents nest. At 1 they start none of their own."),
+    Setting("tools.agent.wait", bool, True, "Whether subagents run in the foreground, unless the model chooses."),
+    Setting("subagent.path", str, "", "A further folder of subagent definitions."),
+    Setting("subagent.show", bool, False, "Whether subagents' prompts, calls and answers are shown.", harmless=True),
+]

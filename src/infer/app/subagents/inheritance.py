@@ -1,0 +1,77 @@
+"""A subagent's agent: made like its parent, and never able to do more."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from infer.app.agent import Agent
+from infer.app.conversation import Conversation
+from infer.app.kits import KITS
+from infer.core.cancel import Cancel
+from infer.core.context import Context
+from infer.core.kits import Kit
+from infer.core.messages import Message
+from infer.core.rules import Rule, RunCall, RunTurn
+from infer.core.subagent import Task
+from infer.core.tools import CHANGES, Invocation, Result, Tool
+from infer.host.conversations.store import Store, new_id
+from infer.rules.budget import Budget
+
+if TYPE_CHECKING:
+    from infer.app.subagents.child import Child
+
+
+def conversation_for(parent: Agent) -> Conversation:
+    """In a file of its own, which the store's index does not list."""
+    ctx, settings = parent.ctx, parent.settings.copy()
+    folder = Store(settings, ctx.user.name).folder / "subagents" / ctx.conversation
+    settings.override("session", str(folder / f"{new_id()}.jsonl"))
+    return Conversation(settings, ctx.user, ctx.notify)
+
+
+def agent_for(child: "Child", parent: Agent) -> Agent:
+    task, settings, depth = child.task, parent.settings.copy(), parent.subagents.depth + 1
+    settings.override("agent.model", task.model or settings["tools.agent.model"] or parent.ctx.model.name)
+    kits = _kits(parent.ctx, task, may_delegate=depth < settings["tools.agent.max_depth"])
+    profile = parent.profile._replace(is_interactive=False)
+    agent = Agent(settings, profile, child, conversation=child.conversation, kits=kits)
+    agent.subagents.depth, agent.subagents.agents = depth, task.agents
+    ctx = agent.ctx
+    ctx.mode, ctx.inbox = parent.ctx.mode, child.inbox
+    ctx.system = task.system or f"{parent.ctx.system}\n\n{ctx.prompts('subagent')}".lstrip()
+    parents = {type(rule): rule for rule in parent.ctx.rules}
+    ctx.rules = [Tether(parent.ctx, child.stop), *(_inherited(rule, parents) for rule in ctx.rules)]
+    child.activity.begin(ctx.model.name, ctx.system)
+    return agent
+
+
+class Tether(Rule):
+    """The child stops when it is told to, and follows a change of its parent's mode."""
+
+    def __init__(self, parent: Context, stop: Cancel) -> None:
+        self._parent, self._stop = parent, stop
+
+    def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
+        with self._stop.on(ctx.cancel.set):
+            return proceed(prompt)
+
+    def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
+        ctx.mode = self._parent.mode
+        return proceed(invocation)
+
+
+def _inherited(rule: Rule, parents: dict[type[Rule], Rule]) -> Rule:
+    return parents[Budget] if isinstance(rule, Budget) else rule
+
+
+def _kits(parent: Context, task: Task, *, may_delegate: bool) -> Iterator[Kit]:
+    withheld = {name for name, row in KITS.items() if row.needs_user} | (set() if may_delegate else {"subagents"})
+    for kit in parent.tools.kits.values():
+        if kit.name not in withheld and (names := tuple(filter(task.tools.admits, kit.tools))):
+            yield _narrowed(kit._replace(tools=names), task)
+
+
+def _narrowed(kit: Kit, task: Task) -> Kit:
+    def open_kit() -> Iterator[Tool]:
+        return (tool for tool in kit.open() if not (task.read_only and tool.effects & CHANGES))
+
+    return kit._replace(open=open_kit, resident=kit.resident or "*" not in task.tools.allow)
