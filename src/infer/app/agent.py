@@ -27,6 +27,7 @@ from infer.host.users import current_user
 from infer.rules.budget import Budget
 from infer.rules.compaction import Compaction
 from infer.rules.permission.rule import Permission, starting_mode
+from infer.rules.repeats import RepeatGuard
 from infer.rules.secrets import MaskSecrets
 from infer.rules.steps import StepLimit, WholeAnswer
 from infer.rules.thinking import ThinkingLevel
@@ -67,6 +68,8 @@ class Agent:
             Compaction(),
             *rules,
             WholeAnswer(),
+            *_coding_rules(profile),
+            RepeatGuard(),
             ThinkingLevel(),
             Budget(Ledger(settings.home)),
             Permission(),
@@ -99,3 +102,12 @@ class Agent:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _coding_rules(profile: Profile) -> list[Rule]:
+    if profile.is_bare:
+        return []
+    from infer.app.surroundings import KeepSurroundings
+    from infer.rules.verify import VerifyEdits
+
+    return [KeepSurroundings(), VerifyEdits()]

@@ -5,13 +5,14 @@ from typing import Self
 
 from infer.app.agent import Agent
 from infer.app.kits import kits_for
+from infer.app.mentions import compose
 from infer.app.model_choice import with_fallbacks
 from infer.app.prefixes import split_prefixes
 from infer.app.slash.table import COMMANDS
 from infer.core.context import Context
 from infer.core.errors import UsageError
 from infer.core.kits import Toolbox
-from infer.core.messages import Message, user
+from infer.core.messages import Message
 from infer.core.slash import SlashCommand
 
 MODEL_SETTINGS = "agent.model agent.fallback_models agent.max_tokens models url api_key gateway client pricing"
@@ -39,7 +40,7 @@ class Chat:
         return outcome if isinstance(outcome, str) else ""
 
     def compose(self, typed: str) -> Message | None:
-        return user(typed) if typed else None
+        return compose(self.ctx, typed) if typed else None
 
     def send(self, prompt: Message) -> Message:
         return self.agent.run(prompt)

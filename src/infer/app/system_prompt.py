@@ -13,7 +13,13 @@ def system_prompt(ctx: Context, profile: Profile, first: Message) -> str:
     """`first` is the conversation's first message."""
     if profile.prompt == "pipe" and first.get("attached"):
         profile = profile._replace(prompt="pipe-with-input")  # or a small model goes looking for what it was given
-    return "\n\n".join(filter(None, [_identity(ctx, profile), ctx.settings["prompts.agent.custom_instructions"]]))
+    parts = [_identity(ctx, profile), ctx.settings["prompts.agent.custom_instructions"]]
+    if not profile.is_bare:
+        from infer.app.instructions import instructions
+        from infer.app.surroundings import surroundings
+
+        parts += [instructions(ctx), ctx.use(surroundings)]
+    return "\n\n".join(filter(None, parts))
 
 
 def _identity(ctx: Context, profile: Profile) -> str:
