@@ -64,7 +64,7 @@ def search(ctx: Context, ripgrep: Ripgrep, query: Query, head_limit: int) -> str
 def _line(path: str, rest: bytes) -> tuple[str, str]:
     """As in grep, a line of context has dashes where a match has colons."""
     mark = "-" if rest.lstrip(b"0123456789").startswith(b"-") else ":"
-    return path + mark * bool(rest), rest.decode(errors="replace").removesuffix("\r")
+    return path + mark * bool(rest), rest.decode(errors="replace")
 
 
 def _fitted(ctx: Context, lines: list[tuple[str, str]]) -> list[str]:

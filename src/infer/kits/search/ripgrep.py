@@ -17,7 +17,7 @@ from infer.kits.search import globs
 
 SECONDS = 120
 FIXED_FLAGS = ("--no-config", "--no-follow", "--no-messages", "--no-ignore-messages", "--hidden", "--with-filename")
-SKIPPED = (".git", "*\n*")  # a name with a line break could pass for another file's in the output
+SKIPPED = (".git", "*[\r\n]*")  # in the output, a name with a line break could pass for another
 
 
 def executable() -> str:
@@ -61,7 +61,7 @@ class Ripgrep:
     def run(self, *flags: str) -> Generator[tuple[str, bytes], None, None]:
         """For each line of output, the file's name and what follows `--null`'s mark."""
         for line in self._output(flags):
-            path, _, rest = line[2:-1].partition(b"\0")
+            path, _, rest = line[2:].rstrip(b"\r\n").partition(b"\0")
             name, glob = os.fsdecode(path), self._glob
             if not glob or glob.fullmatch(name) or glob.fullmatch(self._prefix + name):
                 yield name, rest
