@@ -18,7 +18,7 @@ OURS = {
     "host": "attachments conversations files git http libcurl meter prompts sandbox secrets settings spending terminal users",
     "kits": "shell",
     "models": "catalog choose cost endpoint history providers remote wire",
-    "rules": "compaction budget permission repeats secrets steps thinking",
+    "rules": "checkpoint compaction budget permission repeats secrets steps thinking",
 }
 
 

@@ -25,6 +25,7 @@ from infer.host.settings.layers import Settings
 from infer.host.spending import Ledger
 from infer.host.users import current_user
 from infer.rules.budget import Budget
+from infer.rules.checkpoint import Checkpoint
 from infer.rules.compaction import Compaction
 from infer.rules.permission.rule import Permission, starting_mode
 from infer.rules.repeats import RepeatGuard
@@ -73,6 +74,7 @@ class Agent:
             ThinkingLevel(),
             Budget(Ledger(settings.home)),
             Permission(),
+            Checkpoint(),
             MaskSecrets(),
             self.subagents,
         ]

@@ -15,6 +15,10 @@ COMMANDS = {
     "tools": "List the tools, run one, or check a command against the rules",
     "prompts": "List the prompts, or export them for editing",
     "debug": "Show the system prompt, or the size of the first request",
+    "conversations": "List, search, show, rename, fork, rewind and delete conversations",
+    "conversation-title": "Have the model write titles for conversations",
+    "export": "Write a conversation as Markdown",
+    "undo": "Restore the files that the latest turn changed",
     "env": "Write a .env.example with the providers' keys",
     "version": "Print the version",
 }

@@ -39,6 +39,7 @@ COMMANDS = [
     _row("rename", "[TITLE]", "conversations.rename", "Show or change this conversation's title"),
     _row("fork", "[N]", "conversations.fork", "Go on in a copy, whole or from before your Nth message"),
     _row("history", "[PAGE]", "conversations.history", "Show the messages so far"),
+    _row("undo", "[redo|list|skip] [--force]", "undo.undo", "Restore the files that the latest turn changed"),
     _row("rewind", "[N [files] | undo]", "conversations.rewind", "Go back to before one of your messages"),
     _row("export", "[FILE]", "conversations.export", "Write this conversation as Markdown"),
     _row("copy", "[text|markdown|json]", "conversations.copy", "Copy this conversation to the clipboard"),

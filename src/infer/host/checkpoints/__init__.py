@@ -1,0 +1,1 @@
+"""What files were before a turn changed them, and the way back."""

@@ -1,0 +1,56 @@
+"""Files are saved before a turn first changes them."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from infer.core.context import Context
+from infer.core.messages import Message, text_of
+from infer.core.rules import Rule, RunCall, RunTurn
+from infer.core.tools import Effect, Invocation, Result
+
+if TYPE_CHECKING:
+    from infer.host.checkpoints.recorder import Recorder
+
+
+class Checkpoint(Rule):
+    """Subagents share their parent's instance, so that what they change belongs to its turn."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._turn: tuple[Context, str] | None = None
+        self._recorder: Recorder | None = None
+
+    def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
+        self._turn = ctx, text_of(prompt)
+        try:
+            return proceed(prompt)
+        finally:
+            with self._lock:
+                recorder, self._recorder, self._turn = self._recorder, None, None
+            if recorder:
+                recorder.release()
+
+    def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
+        if not (_may_change_files(invocation) and ctx.settings["checkpoints.enabled"]):
+            return proceed(invocation)
+        from infer.host.checkpoints.recorder import Recorder
+
+        with self._lock:
+            if self._turn:
+                recorder = self._recorder = self._recorder or Recorder(*self._turn)
+                recorder.hold()
+            else:  # a call outside any turn is a turn of its own
+                recorder = Recorder(ctx, invocation.tool.name)
+        try:
+            with recorder.watching(ctx, invocation):
+                return proceed(invocation)
+        finally:
+            recorder.release()
+
+
+def _may_change_files(invocation: Invocation) -> bool:
+    if invocation.tool.name != "bash":
+        return bool(invocation.tool.effects & (Effect.WRITES | Effect.EXECUTES))
+    from infer.host.bash.read_only import only_reads
+
+    return not only_reads(invocation.arguments["command"])
