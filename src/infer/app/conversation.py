@@ -7,39 +7,45 @@ from infer.core.cancel import Cancel
 from infer.core.context import Settings, User
 from infer.core.errors import InferError
 from infer.core.log import Log
+from infer.core.messages import Message
 from infer.host.conversations.file import ConversationFile
-from infer.host.conversations.store import Store, new_id
+from infer.host.conversations.store import Store, id_for, new_id
 
-LATEST = "latest"
+LATEST, LATEST_OR_NEW = "\0latest", "\0latest or new"  # no argument can hold a NUL, so these are nobody's names
 
 
 class Conversation:
     """The file that `session` names, or else one in the store: by id, the LATEST in this folder, or a new one."""
 
     def __init__(self, settings: Settings, user: User, notify: Callable[[str], None], resume: str = "") -> None:
-        self._store = Store(settings, user.name)
-        self._saves = settings["storage.enabled"]
-        self._is_stored = not settings["session"]
-        self.id = self._latest(settings) if resume == LATEST and self._is_stored else resume or new_id()
-        self.file = ConversationFile(
-            self._store.path_of(self.id) if self._is_stored else settings.path("session"), notify
+        self.store = Store(settings, user.name)
+        self.saves: bool = settings["storage.enabled"]
+        self.is_stored = not settings["session"]
+        self._workspace = settings.workspace
+        self.id = (self._latest(resume) if resume in (LATEST, LATEST_OR_NEW) else id_for(resume)) or new_id()
+        self.file = (
+            self.store.open(self.id, notify) if self.is_stored else ConversationFile(settings.path("session"), notify)
         )
-        self.log = Log(self.file.read(), self.file.append if self._saves else None)
+        self.log = Log(self.file.read(), self._save if self.saves else None)
 
     @contextmanager
     def turn(self, cancel: Cancel) -> Iterator[Log]:
         """Sole use of the log, with whatever other programs have done to it meanwhile."""
-        if not self._saves:
+        if not self.saves:
             yield self.log
             return
         with self.file.exclusively(cancel):
             if self.file.has_changed():
-                self.log = Log(self.file.read(), self.file.append)
-            if self._is_stored:
-                self._store.touch(self.id)
+                self.log = Log(self.file.read(), self._save)
             yield self.log
 
-    def _latest(self, settings: Settings) -> str:
-        if latest := self._store.latest_here():
-            return latest
-        raise InferError(f"There is no conversation to continue in {settings.workspace}. Leave out -c to begin one.")
+    def _save(self, entry: Message) -> None:
+        is_placed = self.is_stored and entry["role"] == "user"
+        self.file.append(entry | {"workspace": str(self._workspace)} if is_placed else entry)
+
+    def _latest(self, resume: str) -> str:
+        if self.is_stored and (latest := next(self.store.recent(self._workspace), None)):
+            return latest.id
+        if self.is_stored and resume == LATEST:
+            raise InferError(f"There is no conversation to continue in {self._workspace}. Leave out -c to begin one.")
+        return ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from infer.app.agent import Agent
-from infer.app.conversation import LATEST
+from infer.app.conversation import LATEST, LATEST_OR_NEW
 from infer.app.prefixes import split_prefixes
 from infer.app.profiles import Profile
 from infer.cli.arguments import Arguments
@@ -38,6 +38,7 @@ def open_agent(
     for notice in settings.notices:
         front.show(Notice(notice))
     resume = arguments.flags.get("session-id") or LATEST * ("continue" in arguments.flags)
+    resume = resume or LATEST_OR_NEW * (profile.is_interactive and settings["chat.resume_latest"])
     return Agent(settings, profile, front, resume=resume, rules=rules)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import Message, calls_of, images_of, text_of
-from infer.host.files import stamp
+from infer.host.files import make_private_folder, stamp
 
 ROLES = ("user", "assistant", "tool", "system", "developer")
 
@@ -63,7 +63,7 @@ class ConversationFile:
                 return self.append(entry)
         if not os.fstat(self._descriptor).st_nlink:  # replaced by an editor, or restored after a command removed it
             self._reopen(self._descriptor)
-        line = json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n"
+        line = line_of(entry)
         was_known, size = not self.has_changed(), os.fstat(self._descriptor).st_size
         if size and os.pread(self._descriptor, 1, size - 1) != b"\n":
             line = b"\n" + line
@@ -83,13 +83,17 @@ class ConversationFile:
 
     def _open(self) -> int:
         try:
-            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            make_private_folder(self.path.parent)
             return os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
         except OSError as error:
             raise self._unsaved(error) from None
 
     def _unsaved(self, error: OSError) -> InferError:
         return InferError(f"Cannot save the conversation to {self.path}: {error.strerror}. Fix that, or use --no-save.")
+
+
+def line_of(entry: Message) -> bytes:
+    return json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
 def parse_entry(line: bytes) -> Message | None:

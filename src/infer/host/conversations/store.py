@@ -1,22 +1,28 @@
-"""The folder of saved conversations: `ID.jsonl` for each, and an index that says whose is where."""
+"""One user's saved conversations: a folder with `ID.jsonl` for each.
 
-import json
+The folder is its own index. A file's time gives the order, so there is nothing to rebuild or to fall out of step.
+"""
+
 import os
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
+from infer.core.cancel import Cancel
 from infer.core.context import Settings
+from infer.core.errors import InferError
+from infer.core.log import Log
+from infer.core.messages import Message
+from infer.host.conversations.file import ConversationFile, line_of
+from infer.host.files import write_private
+from infer.host.users import all_users
 
-BLOCK = 1 << 16
+if TYPE_CHECKING:
+    from infer.host.conversations.summary import Summary
 
-
-class Listing(NamedTuple):
-    id: str
-    user: str
-    workspace: str
-    updated: float
+SUFFIX = ".jsonl"
+LONGEST_ID = 200  # bytes
 
 
 def new_id() -> str:
@@ -24,46 +30,77 @@ def new_id() -> str:
     return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"  # a UUID, without the import
 
 
+def id_for(name: str) -> str:
+    """The name itself if a file can have it, and otherwise one that stands for it alone."""
+    if name.isprintable() and "/" not in name and not name.startswith(".") and len(name.encode()) <= LONGEST_ID:
+        return name
+    from hashlib import sha256
+
+    readable = "".join(char if char.isalnum() else "-" for char in name[:40]).strip("-")
+    return f"{readable}-{sha256(name.encode(errors='surrogatepass')).hexdigest()[:16]}".lstrip("-")
+
+
 class Store:
     def __init__(self, settings: Settings, user: str) -> None:
         self.folder = settings.path("storage.jsonl.path")
-        self._index = self.folder / "index"
-        self._workspace = str(settings.workspace)
-        self._user = user
+        if user and list(all_users(settings)) != [user]:  # a sole user keeps what they had before they had a name
+            self.folder /= f"users/{id_for(user)}"
 
     def path_of(self, conversation: str) -> Path:
-        return self.folder / f"{conversation}.jsonl"
+        return self.folder / f"{id_for(conversation)}{SUFFIX}"
 
-    def touch(self, conversation: str) -> None:
-        """Make it the latest. The index only grows, so that processes need no lock to share it."""
-        line = json.dumps(Listing(conversation, self._user, self._workspace, round(time.time(), 3))._asdict())
-        with open(self._index, "a", opener=lambda path, flags: os.open(path, flags, 0o600)) as index:
-            index.write(f"\n{line}")
+    def ids(self) -> list[str]:
+        with suppress(FileNotFoundError):
+            return [name[: -len(SUFFIX)] for name in os.listdir(self.folder) if _is_log(name)]
+        return []
 
-    def recent(self) -> Iterator[Listing]:
-        """The user's conversations, the latest first."""
-        seen = set()
-        for line in _lines_backwards(self._index):
-            try:
-                listing = Listing(**json.loads(line))
-            except (ValueError, TypeError):
-                continue
-            if listing.id not in seen and listing.user == self._user and self.path_of(listing.id).exists():
-                yield listing
-            seen.add(listing.id)
+    def open(self, conversation: str, notify: Callable[[str], None]) -> ConversationFile:
+        return ConversationFile(self.path_of(conversation), notify)
 
-    def latest_here(self) -> str | None:
-        return next((listing.id for listing in self.recent() if listing.workspace == self._workspace), None)
+    def add(self, entries: Iterable[Message]) -> str:
+        """Save a new conversation, and return its id."""
+        conversation = new_id()
+        write_private(self.path_of(conversation), b"".join(map(line_of, entries)))
+        return conversation
+
+    def recent(self, workspace: Path | None = None, skip: int = 0) -> Iterator["Summary"]:
+        """The latest first; with a workspace, those that were last continued there."""
+        from itertools import islice
+
+        from infer.host.conversations.summary import newest_first, summaries
+
+        names = newest_first(self.folder, filter(_is_log, os.listdir(self.folder))) if self.folder.is_dir() else []
+        if workspace:
+            return islice(summaries(self.folder, names, str(workspace)), skip, None)
+        return summaries(self.folder, names[skip:])
+
+    def search(self, words: Sequence[str]) -> Iterator[tuple["Summary", str]]:
+        """Those in which all the words were said, the latest first, each with a passage."""
+        from infer.host.conversations.search import search
+
+        return search(self.folder, words) if self.folder.is_dir() else iter(())
+
+    @contextmanager
+    def editing(self, conversation: str, notify: Callable[[str], None]) -> Iterator[Log]:
+        """Sole use of a saved log, which keeps its place among the recent ones."""
+        file = self.open(conversation, notify)
+        if not file.path.exists():
+            raise InferError(f"The conversation {conversation} has been deleted.")
+        with file.exclusively(Cancel()):
+            before = file.path.stat()
+            yield Log(file.read(), file.append)
+            os.utime(file.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def delete(self, conversation: str, notify: Callable[[str], None]) -> None:
+        """With its subagents' logs. A turn that is running ends first, or its next step would bring the file back."""
+        import shutil
+
+        file = self.open(conversation, notify)
+        with file.exclusively(Cancel()):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(self.folder / "subagents" / id_for(conversation))
+            file.path.unlink(missing_ok=True)
 
 
-def _lines_backwards(path: Path) -> Iterator[bytes]:
-    if not path.exists():
-        return
-    with path.open("rb") as file:
-        end, partial = file.seek(0, os.SEEK_END), b""
-        while end:
-            start = file.seek(max(end - BLOCK, 0))
-            partial, *lines = (file.read(end - start) + partial).split(b"\n")
-            yield from reversed(lines)
-            end = start
-        yield partial
+def _is_log(name: str) -> bool:
+    return name.endswith(SUFFIX) and name[0] != "."

@@ -1,5 +1,12 @@
-"""Titles and exports of conversations."""
+"""Titles of conversations, and which one a chat begins with."""
 
 from infer.host.settings.schema.setting import Setting
 
-SETTINGS: list[Setting] = []
+SETTINGS = [
+    Setting("chat.resume_latest", bool, False, "Whether a chat goes on with this folder's latest conversation."),
+    Setting(
+        "conversation.title_generation.enabled", bool, True, "Whether a model writes titles, in chats and on request."
+    ),
+    Setting("conversation.title_generation.model", str, "", "The model that writes titles. Default: the agent's."),
+    Setting("conversation.title_generation.batch_size", int, 10, "Titles for one `conversation-title generate`."),
+]

@@ -1,0 +1,61 @@
+"""Usage: infer conversation-title generate [ID] | status
+
+`generate` has the model write titles for a batch of the latest conversations that have none, or anew for one.
+A title that you gave is never replaced.
+"""
+
+from collections import Counter
+from itertools import islice
+
+from infer.app.agent import Agent
+from infer.app.profiles import PIPE
+from infer.app.titles import write_title
+from infer.cli.arguments import Arguments
+from infer.cli.conversations import store_of
+from infer.cli.listing import print_json, wants_json
+from infer.cli.verbs import dispatch
+from infer.core.errors import InferError
+from infer.fronts.lines import Lines
+from infer.host.conversations.lookup import find
+from infer.host.settings.layers import Settings
+from infer.host.tables import plain, table
+from infer.host.terminal import tell
+
+SECTION = "conversation.title_generation"
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    dispatch("conversation-title", {"generate [ID]": _generate, "status": _status}, arguments, settings, "status")
+    return 0
+
+
+def open_toolless(settings: Settings, conversation: str = "") -> Agent:
+    settings.override("session", "")
+    return Agent(settings, PIPE._replace(resident=()), Lines(), resume=conversation)
+
+
+def _generate(arguments: Arguments, settings: Settings, name: str = "") -> None:
+    if not settings[f"{SECTION}.enabled"]:
+        raise InferError(f"Titles are switched off. Run `infer config set {SECTION}.enabled true`.")
+    store = store_of(settings)
+    untitled = (summary.id for summary in store.recent() if not summary.titled_by)
+    batch = [find(store, name)] if name else list(islice(untitled, max(settings[f"{SECTION}.batch_size"], 1)))
+    if not batch:
+        print("Every conversation has a title.")
+        return
+    if model := settings[f"{SECTION}.model"]:
+        settings.override("agent.model", model)
+    with open_toolless(settings) as agent:
+        for conversation in batch:
+            print(plain(conversation), plain(write_title(agent, conversation, tell)), sep="  ", flush=True)
+    if not name and (left := sum(1 for _ in untitled)):
+        tell(f"{left} more to go. Run this again, or raise {SECTION}.batch_size.")
+
+
+def _status(arguments: Arguments, settings: Settings) -> None:
+    authors = Counter(summary.titled_by for summary in store_of(settings).recent())
+    status = settings[SECTION] | {"by_user": authors["user"], "by_model": authors["model"], "pending": authors[""]}
+    if wants_json(arguments):
+        print_json(status)
+    else:
+        print(table([status]))

@@ -1,0 +1,146 @@
+"""Usage: infer conversations [VERB]
+
+  list                  The latest first; takes --limit, --offset and --here
+  show ID               Its messages; with --format json, one object a line
+  search WORDS          Those in which all the words were said
+  rename ID TITLE
+  fork ID [--at N]      Copy it: whole, or as it was before your Nth message
+  rewind ID [N | undo]  Go back to before your Nth message; without N, list them
+  delete ID
+
+ID is an id, the start of one, or an exact title.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from infer.cli.arguments import Arguments, Flag
+from infer.cli.listing import print_listing, wants_json
+from infer.cli.verbs import dispatch
+from infer.core.errors import UsageError
+from infer.core.log import Log
+from infer.core.messages import Json
+from infer.host.conversations.lookup import COLUMNS, find, row_of
+from infer.host.conversations.store import Store
+from infer.host.conversations.summary import own_title
+from infer.host.settings.layers import Settings
+from infer.host.terminal import harmless, tell
+from infer.host.users import current_user
+
+FLAGS = [
+    Flag("-l --limit", "How many to list; 0 for all. Default: 50, or 20 in a search.", "N"),
+    Flag("--offset", "How many to skip first", "N"),
+    Flag("--here", "Only those of this folder"),
+    Flag("--include-hidden", "Show reminders, notes and rewound messages too"),
+    Flag("--at", "Fork before your message with this number", "N"),
+    Flag("--with-files", "Put the files back too when rewinding"),
+]
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    verbs = {
+        "list": _list,
+        "show ID": _show,
+        "search WORDS": _search,
+        "rename ID TITLE": _rename,
+        "fork ID": _fork,
+        "rewind ID [N]": _rewind,
+        "delete ID": _delete,
+    }
+    words = arguments.words
+    if (phrase := {"search": 1, "rename": 2}.get(words[0] if words else "")) and words[phrase:]:
+        arguments = arguments._replace(words=[*words[:phrase], " ".join(words[phrase:])])  # it needs no quotes
+    dispatch("conversations", verbs, arguments, settings, default="list")
+    return 0
+
+
+def store_of(settings: Settings) -> Store:
+    return Store(settings, current_user(settings).name)
+
+
+def log_named(settings: Settings, name: str) -> Log:
+    store = store_of(settings)
+    return Log(store.open(find(store, name), tell).read())
+
+
+def _list(arguments: Arguments, settings: Settings) -> None:
+    workspace = settings.workspace if "here" in arguments.flags else None
+    found = store_of(settings).recent(workspace, skip=_number(arguments, "offset", 0))
+    _print_page(arguments, (row_of(summary, wants_json(arguments)) for summary in found), 50, COLUMNS)
+
+
+def _search(arguments: Arguments, settings: Settings, words: str) -> None:
+    if not words.split():
+        raise UsageError("Usage: infer conversations search WORDS")
+    rows = (
+        row_of(summary, wants_json(arguments)) | {"passage": passage}
+        for summary, passage in store_of(settings).search(words.split())
+        if "here" not in arguments.flags or summary.workspace == str(settings.workspace)
+    )
+    rest = islice(rows, _number(arguments, "offset", 0), None)
+    _print_page(arguments, rest, 20, ("id", "updated", "title", "passage"))
+
+
+def _print_page(arguments: Arguments, rows: Iterable[Json], default: int, columns: tuple[str, ...]) -> None:
+    limit, rest = _number(arguments, "limit", default), iter(rows)
+    print_listing(arguments, list(islice(rest, limit or None)), columns, empty="No conversations.")
+    if "limit" not in arguments.flags and next(rest, None):
+        tell(f"There are more than these {limit}. --limit 0 lists them all.", dim=True)
+
+
+def _number(arguments: Arguments, flag: str, default: int) -> int:
+    text = arguments.flags.get(flag, str(default))
+    if not text.isdecimal() or len(text) > 18:
+        raise UsageError(f"--{flag} takes a whole number, 0 or more.")
+    return int(text)
+
+
+def _show(arguments: Arguments, settings: Settings, name: str) -> None:
+    from infer.app.transcript import transcript
+
+    form, include_hidden = arguments.flags.get("format", "text"), "include-hidden" in arguments.flags
+    print(transcript(log_named(settings, name), form, include_hidden), end="")
+
+
+def _rename(arguments: Arguments, settings: Settings, name: str, title: str) -> None:
+    store = store_of(settings)
+    with store.editing(conversation := find(store, name), tell) as log:
+        log.append(own_title(title))
+    print(harmless(f"Renamed {conversation}."))
+
+
+def _fork(arguments: Arguments, settings: Settings, name: str) -> None:
+    from infer.app.rewind import fork
+
+    print(fork(store_of(settings), log_named(settings, name), arguments.flags.get("at", "")))
+
+
+def _delete(arguments: Arguments, settings: Settings, name: str) -> None:
+    store = store_of(settings)
+    store.delete(conversation := find(store, name), tell)
+    print(harmless(f"Deleted {conversation}."))
+
+
+def _rewind(arguments: Arguments, settings: Settings, name: str, number: str = "") -> None:
+    from infer.app.rewind import hide_from, numbered, prompts_of, take_back
+
+    store = store_of(settings)
+    if not number:
+        print_listing(arguments, [prompt.row for prompt in prompts_of(log_named(settings, name))])
+    elif "with-files" in arguments.flags and number != "undo":
+        print(harmless(_rewind_with_files(settings, find(store, name), number)))
+    else:
+        with store.editing(find(store, name), tell) as log:
+            print(take_back(log) if number == "undo" else hide_from(log, numbered(log, number)))
+
+
+def _rewind_with_files(settings: Settings, conversation: str, number: str) -> str:
+    from infer.app.rewind import numbered, rewind
+    from infer.cli.conversation_title import open_toolless
+
+    with open_toolless(settings, conversation) as agent:
+        log = agent.ctx.log
+        index = numbered(log, number).entry
+        if (folder := log.entries[index].get("workspace", str(settings.workspace))) != str(settings.workspace):
+            raise UsageError(f"That message was sent in {folder}. Run this there, or add --workspace.")
+        return rewind(agent, index, with_files=True)[1]

@@ -1,0 +1,26 @@
+"""Usage: infer export ID [--output FILE] [--format markdown|json|text]
+
+Writes a conversation to chat_export_TIME.md, in the project's .infer folder or else in this one.
+"""
+
+from pathlib import Path
+
+from infer.app.transcript import export, transcript
+from infer.cli.arguments import Arguments, Flag
+from infer.cli.conversations import log_named
+from infer.core.errors import UsageError
+from infer.host.settings.layers import Settings
+
+FLAGS = [Flag("-o --output", "Write to this file instead; - is stdout", "FILE")]
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    if len(arguments.words) != 1:
+        raise UsageError("Usage: infer export ID. `infer conversations list` shows the ids.")
+    log = log_named(settings, arguments.words[0])
+    form, output = arguments.flags.get("format", "markdown"), arguments.flags.get("output")
+    if output in ("-", "/dev/stdout"):
+        print(transcript(log, form), end="")
+    else:
+        print(export(log, settings, form, Path(output) if output else None))
+    return 0

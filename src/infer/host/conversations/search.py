@@ -1,0 +1,59 @@
+"""Finding what was said. ripgrep narrows the logs down, and reading the few that are left decides."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from infer.core.errors import InferError
+from infer.core.messages import Message, text_of
+from infer.host.conversations.file import parse_entry
+from infer.host.conversations.summary import Summary, newest_first, read_logs, summarise
+from infer.host.ripgrep import ripgrep
+
+FEW = 50  # logs that are quicker to read than to search again
+AROUND = 30  # characters on each side of a match
+SPEAKER = r'"role":\s*"(?:user|assistant|system)"'
+INTO_TEXT = r'"(?:content|text)":\s*"(?-u:[^"\\]|\\.)*'
+OPTIONS = ("--no-config", "--no-ignore", "--no-messages", "--max-depth=1", "--glob=[!.]*.jsonl", "--text", "-il0")
+
+
+def search(folder: Path, words: Sequence[str]) -> Iterator[tuple[Summary, str]]:
+    patterns = [re.compile(re.escape(word), re.IGNORECASE) for word in words]
+    for name, data, updated in read_logs(folder, newest_first(folder, _candidates(folder, words))):
+        entries = filter(None, map(parse_entry, data.split(b"\n")))
+        said = "\n".join(text_of(entry) for entry in entries if _is_said(entry))
+        matches = [match for pattern in patterns if (match := pattern.search(said))]
+        if len(matches) == len(patterns) and (summary := summarise(name, data, updated)):
+            yield summary, " ".join(said[max(matches[0].start() - AROUND, 0) : matches[0].end() + AROUND].split())
+
+
+def _is_said(entry: Message) -> bool:
+    return (entry["role"] in ("user", "assistant") and not entry.get("hidden")) or entry.get("note") == "title"
+
+
+def _candidates(folder: Path, words: Sequence[str]) -> set[str]:
+    first, *others = sorted(words, key=len, reverse=True)
+    names = _logs_with(folder, first)
+    while others and len(names) > FEW:
+        names &= _logs_with(folder, others.pop(0))
+    return names
+
+
+def _logs_with(folder: Path, word: str) -> set[str]:
+    spelled = "".join(map(_as_in_json, word))
+    pattern = f'(?:{SPEAKER}.*{INTO_TEXT}|^[^"]*"(?:[^r]|r[^o]).*){spelled}'
+    found = subprocess.run([ripgrep(), *OPTIONS, "-e", pattern, "."], cwd=folder, capture_output=True)
+    if found.stderr and not found.stdout:
+        raise InferError(f"The search failed: {found.stderr.decode(errors='replace').splitlines()[-1]}")
+    return {path.removeprefix("./") for path in os.fsdecode(found.stdout).split("\0") if path}
+
+
+def _as_in_json(char: str) -> str:
+    """A pattern for the character as infer writes it, and as programs that keep to ASCII do."""
+    forms = {json.dumps(case)[1:-1] for case in (char, char.lower(), char.upper())} if not char.isascii() else set()
+    forms.add(json.dumps(char, ensure_ascii=False)[1:-1].encode(errors="replace").decode())
+    escaped = ("".join(each if each.isalnum() else f"\\x{{{ord(each):x}}}" for each in form) for form in sorted(forms))
+    return f"(?:{'|'.join(escaped)})"
