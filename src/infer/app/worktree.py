@@ -4,7 +4,8 @@ import os
 import subprocess
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from infer.core.errors import InferError, UsageError
@@ -33,8 +34,7 @@ def worktree(settings: Settings, name: str, notify: Callable[[str], None]) -> It
     try:
         yield _moved(settings, folder / settings.workspace.relative_to(root))
     finally:
-        if is_new and _is_untouched(settings, folder, branch, start):
-            _git(settings, root, "worktree", "remove", str(folder))
+        if is_new and _remove_if_untouched(settings, folder, branch, start):
             _git(settings, root, "branch", "-D", branch)
             notify(f"Nothing changed, so the worktree and its branch {branch} are removed.")
         else:
@@ -51,10 +51,16 @@ def _moved(settings: Settings, workspace: Path) -> Settings:
     return moved
 
 
-def _is_untouched(settings: Settings, folder: Path, branch: str, start: str) -> bool:
+def _remove_if_untouched(settings: Settings, folder: Path, branch: str, start: str) -> bool:
     """Ignored files count as changes: they may be what the task was to make."""
-    at_start = set(_git(settings, folder, "rev-parse", "--revs-only", "HEAD", branch).split()) == {start}
-    return at_start and not _git(settings, folder, "status", "--porcelain", "--ignored", "--untracked-files=normal")
+    git = partial(_git, settings, folder)
+    # Looking inside a submodule would apply its config, which the model may have written.
+    status = ("status", "--porcelain", "--ignored", "--untracked-files=normal", "--ignore-submodules=dirty")
+    with suppress(InferError):
+        if set(git("rev-parse", "--revs-only", "HEAD", branch).split()) == {start} and not git(*status):
+            git("worktree", "remove", str(folder))
+            return True
+    return False
 
 
 def _git(settings: Settings, folder: Path, *arguments: str) -> str:
