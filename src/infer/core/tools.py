@@ -51,6 +51,8 @@ class Tool(NamedTuple):
     """Fits a model's arguments to `parameters`, before any rule sees them."""
     preview: Callable[["Context", Json], str] | None = None
     """What the call would do, such as a diff, for the user to judge. It raises ToolError if the call must fail."""
+    insists: Callable[["Context", Json], str] | None = None
+    """Why these arguments need a question in every mode but yolo, as in "unlocks a door". Empty if they do not."""
 
 
 class Invocation(NamedTuple):

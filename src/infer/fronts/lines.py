@@ -47,12 +47,9 @@ class Lines:
         tell("\n" * bool(self.stream and self.stream.is_mid_line and sys.stdout.isatty()) + f"infer: {text}")
 
     def approve(self, approval: Approval) -> Decision | None:
-        preview = "".join(f"  {line}\n" for line in approval.preview.split("\n")) if approval.preview else ""
-        choices = "[y]es / [n]o" + (f" / [a]lways ({approval.always})" if approval.always else "")
-        if (answer := ask(f"{preview}{approval.question} {choices}: ")) is None:
-            return None
-        always = bool(approval.always) and answer.lower() in ("a", "always")
-        return Decision(always or answer.lower() in ("y", "yes"), always)
+        from infer.fronts.approving import approve
+
+        return approve(approval)
 
     def ask(self, question: Question) -> str | None:
         labels = {str(number): label for number, (label, _) in enumerate(question.options, 1)}

@@ -1,16 +1,96 @@
-"""A question to the user, and what the model is told when the answer is not yes."""
+"""Acting on a verdict: the question to the user, and what the model is told when the answer is not yes."""
+
+import json
 
 from infer.core.context import Context
-from infer.core.events import Approval, Decision
-from infer.core.tools import Result
+from infer.core.errors import ToolError
+from infer.core.events import Approval
+from infer.core.rules import RunCall
+from infer.core.tools import Effect, Invocation, Result
+from infer.host.bash.risk import risk_of
+from infer.host.secrets import Secrets
+from infer.rules.permission.policy import WRITES, Always, Verdict
+from infer.rules.permission.remembered import Grants
+from infer.rules.permission.steps import step_needed
+from infer.rules.permission.verdict import judge
 
 
-def ask(ctx: Context, approval: Approval, need: str, remedy: str) -> Decision | Result:
-    """The user's yes, or the refusal to return. `need` says what needed approval, and `remedy` how to give it ahead."""
-    decision = ctx.approve(approval)
-    if decision is None:
-        ctx.notify(f"Refused: {need}, and nobody is here to approve it. {remedy}")
-        return Result(ctx.prompts("refused_unattended", remedy=remedy), error=True, extra={"refused": "unattended"})
+def run_if_permitted(ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
+    verdict = judge(ctx, invocation)
+    if verdict.answer == "denied":
+        return _deny(ctx, invocation, verdict)
+    if verdict.answer == "allowed":
+        return _run(ctx, invocation, proceed)
+    try:
+        approval = _approval(ctx, invocation, verdict)
+    except ToolError as error:
+        return Result(ctx.use(Secrets).mask(str(error)), error=True)
+    is_blocked = ctx.settings["tools.safety.approval_behaviour"] == "block"
+    if (decision := None if is_blocked else ctx.approve(approval)) is None:
+        why = "tools.safety.approval_behaviour is block" if is_blocked else "nobody is here to approve it"
+        ctx.notify(f"Refused: {_subject(invocation)} {verdict.reason}, and {why}. {verdict.remedy}")
+        return _refusal(ctx.prompts("refused-unattended", remedy=verdict.remedy), "unattended")
     if not decision.approved:
-        return Result(ctx.prompts("refused_by_user"), error=True, extra={"refused": "user"})
-    return decision
+        return _refusal(ctx.prompts("refused-by-user"), "user")
+    approved, tool = invocation, invocation.tool
+    if decision.arguments is not None:
+        approved = invocation._replace(arguments=tool.check(decision.arguments, tool.parameters))
+    if (latest := judge(ctx, approved)).answer == "denied":  # by an edit, or by a change of mode meanwhile
+        return _deny(ctx, approved, latest)
+    if approved.arguments != invocation.arguments:
+        result = _run(ctx, approved, proceed)
+        edited = ctx.prompts("call-edited", arguments=json.dumps(approved.arguments, ensure_ascii=False))
+        return result._replace(text=f"{ctx.use(Secrets).mask(edited)}\n{result.text}")
+    if decision.always and verdict.always:
+        _remember(ctx, verdict.always)
+    return _run(ctx, invocation, proceed)
+
+
+def _run(ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
+    _, tool, arguments = invocation
+    source = tool.name if tool.effects & Effect.OUTSIDE else ""
+    if tool.name == "bash":
+        source = "a command with network" if "escalate" in arguments else ""
+        if step := step_needed(ctx, invocation):
+            invocation = invocation._replace(arguments=arguments | {"escalate": step})
+    result = proceed(invocation)
+    return result._replace(extra={"outside": source} | (result.extra or {})) if source else result
+
+
+def _approval(ctx: Context, invocation: Invocation, verdict: Verdict) -> Approval:
+    call, tool, arguments = invocation
+    approval = Approval(verdict.question, call, always=str(verdict.always or ""))
+    if tool.name == "bash":
+        return approval._replace(preview=arguments["command"], risk=risk_of(arguments["command"]))
+    if tool.preview:
+        return approval._replace(preview=tool.preview(ctx, arguments))
+    return approval._replace(preview="\n".join(f"{name}: {value}" for name, value in arguments.items()))
+
+
+def _remember(ctx: Context, always: Always) -> None:
+    grants = ctx.use(Grants)
+    if always.step == WRITES:
+        grants.writes = True
+        return
+    try:
+        grants.remembered.add(*always)
+    except OSError as error:
+        ctx.notify(f"Approved for this once: cannot write {grants.remembered.path} ({error.strerror}).")
+    else:
+        ctx.notify(f"Remembered. To revoke it, delete its line from {grants.remembered.path}.")
+
+
+def _deny(ctx: Context, invocation: Invocation, verdict: Verdict) -> Result:
+    ctx.notify(f"Refused: {_subject(invocation)} {verdict.reason}. {verdict.remedy}".rstrip())
+    return _refusal(ctx.prompts("refused-by-rule", reason=f"it {verdict.reason}. {verdict.remedy}".rstrip()), "rule")
+
+
+def _refusal(text: str, cause: str) -> Result:
+    return Result(text, error=True, extra={"refused": cause})
+
+
+def _subject(invocation: Invocation) -> str:
+    if invocation.tool.name != "bash":
+        return f"`{invocation.tool.name}`"
+    line = " ↵ ".join(invocation.arguments["command"].splitlines())
+    return f"`{line[:200]}{'…' * (len(line) > 200)}`"

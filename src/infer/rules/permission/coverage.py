@@ -19,6 +19,7 @@ RUNS_ANYTHING = r"""(?x)
 SUBCOMMANDS = {"aws": 2, "az": 2, "gcloud": 2, "gh": 2}  # how many words name an action, where it is not one
 TAKES_A_NAME = {"run", "exec", "x", "dlx", "compose", "pip", "tool", "submodule"}  # `npm run` alone says too little
 TAKES_NO_SUBCOMMAND = {"curl", "dig", "host", "ping", "pytest", "wget"}
+TAKES_NO_SUBCOMMAND |= {"cp", "jest", "mkdir", "mv", "mypy", "touch", "tsc"}
 
 
 def parts_to_grant(line: str, workspace: Path) -> list[Command]:
@@ -39,7 +40,7 @@ def prefix_of(command: Command) -> str:
     """The program and its subcommand, such as `git push`. Empty where that would cover nearly anything."""
     name = os.path.basename(command.program)
     rest = [word.text for word in takewhile(lambda word: word.known, command.words[1:])]
-    if not name or set(command.program) & set("*?["):
+    if not name or set(command.program) & set("*?[]^$()|\\"):
         return ""
     if name.startswith("python") and rest[:3] == ["-m", "pip", "install"]:
         return shlex.join([command.program, *rest[:3]])

@@ -5,14 +5,14 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from infer.core.context import Settings
+from infer.core.context import Context, Settings
 from infer.host.files import locked, write_private
 
 
 class Grant(NamedTuple):
     project: str
-    step: str
-    prefix: str
+    step: str  # `run`, `network` or `full` for a command, and `tool` for a tool
+    prefix: str  # or the tool's name
 
 
 class Remembered:
@@ -33,6 +33,14 @@ class Remembered:
 
     def _lines(self) -> list[str]:
         return self.path.read_text("utf-8-sig", "replace").splitlines() if self.path.is_file() else []
+
+
+class Grants:
+    """All that the user has answered "always" to. A subagent shares its parent's."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.remembered = Remembered(ctx.settings)
+        self.writes = False  # for this conversation alone
 
 
 def _read(line: str) -> Grant | None:

@@ -1,0 +1,54 @@
+"""An approval on a plain terminal."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from infer.core.events import Approval, Decision
+from infer.host.bash.risk import risk_of
+from infer.host.terminal import ask, spelled_out, tell
+
+MARKS = {"safe": "[safe] ", "unknown": "[unknown risk] ", "danger": "[DANGER] "}
+DIFF_COLOURS = {"+": 32, "-": 31, "@": 36}
+
+
+def approve(approval: Approval) -> Decision | None:
+    """Only y or a approves. An edited command is shown, and asked about, again."""
+    arguments = approval.call.arguments if approval.call and approval.call.name == "bash" else None
+    shown = approval
+    while (answer := _ask(shown, is_command=arguments is not None)) in ("e", "edit") and arguments:
+        command = _edit(shown.preview)
+        shown = shown._replace(preview=command, risk=risk_of(command), always="")
+    if answer is None:
+        return None
+    always = bool(shown.always) and answer in ("a", "always")
+    edited = arguments | {"command": shown.preview} if arguments and shown.preview != approval.preview else None
+    return Decision(always or answer in ("y", "yes"), always, edited)
+
+
+def _ask(approval: Approval, is_command: bool) -> str | None:
+    lines = approval.preview.split("\n") if approval.preview else []
+    is_diff = not is_command and any(line.startswith(("@@ ", "+++ ")) for line in lines)
+    if is_diff and sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
+        for line in lines:
+            print(f"  \x1b[{DIFF_COLOURS.get(line[:1], 0)}m{spelled_out(line)}\x1b[0m", file=sys.stderr, flush=True)
+        lines = []
+    preview = "".join(f"  {line}\n" for line in lines)
+    choices = "[y]es / [n]o" + " / [e]dit" * is_command + f" / [a]lways ({approval.always})" * bool(approval.always)
+    answer = ask(f"{preview}{MARKS[approval.risk] * is_command}{approval.question} {choices}: ")
+    return answer and answer.lower()
+
+
+def _edit(command: str) -> str:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    with tempfile.TemporaryDirectory() as folder, open("/dev/tty", "r+b", buffering=0) as terminal:
+        path = Path(folder, "command.sh")
+        path.write_text(f"{command}\n", "utf-8", "replace")
+        line = f"{editor} {shlex.quote(str(path))}"
+        if subprocess.call(line, shell=True, stdin=terminal, stdout=terminal, stderr=terminal) or not path.exists():
+            tell(f"infer: {editor} failed, so the command is unchanged. Set EDITOR to your editor.")
+            return command
+        return path.read_text("utf-8-sig", "replace").strip()
