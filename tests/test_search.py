@@ -5,7 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from infer.app.profiles import CODING
+from infer.app.without_model import open_without_model
+from infer.core.errors import Cancelled
+from infer.fronts.lines import Lines
+from infer.host.settings.load import load
 from infer.kits.search import globs
+from infer.kits.search.ripgrep import Ripgrep
 from support.command import write
 from support.shell import git
 
@@ -149,3 +155,14 @@ def test_tree_cuts_the_deepest_entries_first(use, project):
     *lines, remark = use("tree", max_files=2)
     assert lines == ["./", "  a.py", "  src/ (2 files)"]
     assert "3 entries" in remark
+
+
+def test_a_search_stops_when_the_turn_is_cancelled(home, workspace):
+    write(workspace / "big.log", "hit\n" * 200_000)
+    with open_without_model(load(workspace, {"HOME": str(home)}, {}), CODING, Lines()) as agent:
+        output = Ripgrep(agent.ctx, ".").run("hit")
+        seen = [next(output)]
+        agent.ctx.cancel.set()
+        with pytest.raises(Cancelled):
+            seen.extend(output)
+    assert len(seen) < 200_000

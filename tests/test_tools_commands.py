@@ -71,3 +71,19 @@ def test_exported_prompts_replace_the_built_in_ones_and_are_never_overwritten(in
 
 def test_a_missing_folder_of_prompts_is_an_error(infer):
     assert "infer prompts export" in infer("--prompts-dir", "typo", "hi", status=1).stderr
+
+
+@pytest.mark.parametrize(("command", "status", "answer"), [("git log | head", 0, "allowed"), ("touch a", 1, "ask")])
+def test_validate_says_what_each_mode_would_do_and_runs_nothing(infer, workspace, command, status, answer):
+    rows = [line.split()[:2] for line in infer("tools", "validate", command, status=status).stdout.splitlines()]
+    assert ["standard", f"{answer}:"] in rows
+    assert ["auto", "allowed:"] in rows
+    assert not (workspace / "a").exists()
+
+
+def test_what_a_tool_changed_can_be_undone(infer, workspace):
+    file = write(workspace / "a.txt", "old")
+    infer("tools", "execute", "MultiEdit", '{"path": "a.txt", "edits": [{"old_string": "old", "new_string": "new"}]}')
+    assert file.read_text() == "new"
+    infer("undo")
+    assert file.read_text() == "old"

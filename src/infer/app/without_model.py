@@ -7,10 +7,8 @@ from infer.app.profiles import Profile
 from infer.core.cancel import Cancel
 from infer.core.errors import ModelError
 from infer.core.events import Event, Front, Notice
-from infer.core.loop import run_call
-from infer.core.messages import Call, Message, user
+from infer.core.messages import Message
 from infer.core.model import Request
-from infer.core.tools import Result
 from infer.host.settings.layers import Settings
 
 
@@ -32,21 +30,3 @@ def open_without_model(settings: Settings, profile: Profile, front: Front) -> Ag
     settings.override("storage.enabled", False)
     settings.override("session", "")
     return Agent(settings, profile, front, model=NoModel())
-
-
-def run_by_hand(agent: Agent, call: Call) -> Result:
-    """The call is a turn of its own, so that it is checkpointed like any other."""
-    ctx = agent.ctx
-    results: list[Result] = []
-
-    def take_turn(prompt: Message) -> Message:
-        if not results:  # a rule may ask for more, as it would of a model
-            ctx.record(prompt)
-            ctx.record({"role": "assistant", "content": "", "tool_calls": [call.as_json()]})
-            results.append(run_call(ctx, call))
-            ctx.record(results[0].as_message(call))
-        return {"role": "assistant", "content": "Done."}
-
-    with agent.holding_log():
-        ctx.through_rules("around_turn", take_turn, user(f"{call.name} {call.raw_arguments}"))
-    return results[0]

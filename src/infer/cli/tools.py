@@ -13,20 +13,24 @@ from collections.abc import Iterator
 
 from infer.app.kits import KITS, tools_of
 from infer.app.profiles import CHAT, CODING
-from infer.app.without_model import open_without_model, run_by_hand
+from infer.app.without_model import open_without_model
 from infer.cli.arguments import Arguments
 from infer.cli.listing import print_listing
-from infer.cli.verbs import dispatch
+from infer.cli.verbs import Verbs, dispatch
 from infer.core.context import Context
 from infer.core.errors import ToolError, UsageError
 from infer.core.events import Approval, Decision
 from infer.core.kits import Toolbox
+from infer.core.loop import run_call
 from infer.core.messages import Call, Json
 from infer.core.tools import Invocation, Tool
 from infer.fronts.lines import Lines, print_answer
 from infer.host.settings.keys import below
 from infer.host.settings.layers import Settings
 from infer.rules.permission.steps import step_needed
+from infer.rules.permission.verdict import explain
+
+MODES = ("plan", "standard", "auto", "yolo")
 
 
 class Approving(Lines):
@@ -44,7 +48,7 @@ class Approving(Lines):
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    verbs = {"list": _list, "execute NAME [JSON]": _execute}
+    verbs: Verbs = {"list": _list, "execute NAME [JSON]": _execute, "validate COMMAND": _validate}
     return int(dispatch("tools", verbs, arguments, settings, default="list") or 0)
 
 
@@ -78,9 +82,15 @@ def _execute(arguments: Arguments, settings: Settings, name: str, json_text: str
     front = Approving()
     with open_without_model(settings, CODING, front) as agent:
         front.ctx = agent.ctx
-        result = run_by_hand(agent, Call("by-hand", _proper_name(agent.ctx.tools, name), json_text))
+        result = run_call(agent.ctx, Call("by-hand", _proper_name(agent.ctx.tools, name), json_text))
     print_answer(result.text)
     return int(result.error)
+
+
+def _validate(arguments: Arguments, settings: Settings, command: str) -> int:
+    verdicts = {mode: explain(settings, command, mode) for mode in MODES}
+    print_listing(arguments, [{"mode": mode, "verdict": verdict} for mode, verdict in verdicts.items()])
+    return 0 if verdicts["standard"].startswith("allowed") else 1
 
 
 def _proper_name(toolbox: Toolbox, name: str) -> str:
