@@ -8,11 +8,11 @@ import sys
 from functools import partial
 
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.listing import print_listing
+from infer.cli.listing import print_json, wants_json
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.context import Settings
 from infer.core.errors import UsageError
-from infer.host.checkpoints.undo import old_content, skip, standing_turns, undo
+from infer.host.checkpoints.undo import old_content, skip, standing_turns, table_of_turns, undo
 from infer.host.terminal import harmless
 
 FLAGS = [
@@ -33,7 +33,10 @@ def _undo(arguments: Arguments, settings: Settings, *, redo: bool = False) -> in
 
 
 def _list(arguments: Arguments, settings: Settings) -> None:
-    print_listing(arguments, standing_turns(settings), ["time", "prompt", "files"], empty="Nothing to undo.")
+    if wants_json(arguments):
+        print_json(standing_turns(settings))
+    else:
+        print(table_of_turns(settings))
 
 
 def _show(arguments: Arguments, settings: Settings, path: str) -> None:

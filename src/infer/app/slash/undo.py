@@ -3,14 +3,12 @@
 from infer.app.chat import Chat
 from infer.core.errors import UsageError
 from infer.host.checkpoints import undo as checkpoints
-from infer.host.tables import table
 
 
 def undo(chat: Chat, text: str) -> str:
     settings, words = chat.ctx.settings, {word.removeprefix("--") for word in text.split()}
     if words == {"list"}:
-        turns = checkpoints.standing_turns(settings)
-        return table(turns, ["time", "prompt", "files"]) if turns else "Nothing to undo."
+        return checkpoints.table_of_turns(settings)
     if words == {"skip"}:
         return checkpoints.skip(settings)
     if words - {"redo", "force", "dry-run"}:

@@ -33,6 +33,9 @@ class Listing(NamedTuple):
     folders: list[str]
     left_out: list[str]
 
+    def by_name(self) -> dict[str, str]:
+        return dict(zip(self.names, self.versions, strict=True))
+
 
 class Stale(NamedTuple):
     folder: str
@@ -113,7 +116,7 @@ class Index:
 
     def _refresh(self, stale: Stale, copier: Copier, began: int) -> list[Change]:
         known = self._listings.get(stale.folder, EMPTY)
-        stamps, before = (dict(zip(known.names, each, strict=True)) for each in (known.stamps, known.versions))
+        stamps, before = dict(zip(known.names, known.stamps, strict=True)), known.by_name()
         try:
             with entered(self._store.workspace, stale.folder) as descriptor:
                 after = {
@@ -146,7 +149,7 @@ class Index:
                 if is_folder(old) and not is_folder(new):
                     gone = self._listings.pop(inner := f"{folder}{name}/", EMPTY)
                     self._store.db.execute("DELETE FROM listings WHERE folder = ?", [os.fsencode(inner)])
-                    yield from self._differences(inner, dict(zip(gone.names, gone.versions, strict=True)), {})
+                    yield from self._differences(inner, gone.by_name(), {})
 
 
 def _list(folder: str, descriptor: int, stamp: Stamp, known: Listing, scope: Scope) -> Stale:

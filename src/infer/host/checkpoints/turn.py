@@ -8,14 +8,13 @@ from itertools import islice
 from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
 from infer.host.checkpoints.index import Index, TooBig
+from infer.host.checkpoints.naming import in_short, names_of
 from infer.host.checkpoints.pruning import prune
 from infer.host.checkpoints.store import Change, Store
-from infer.host.checkpoints.versions import UNKNOWN, Copier, is_saved, names_of, printable
-from infer.host.checkpoints.watchers import lease, set_watching, settle
+from infer.host.checkpoints.versions import UNKNOWN, Copier, is_saved
+from infer.host.checkpoints.watchers import lease, set_watching, settle, watchers
 from infer.host.sandbox.boundary import Boundary, within
 from infer.host.sandbox.shell import Shell
-
-NAMES_SHOWN = 8
 
 
 class Turn:
@@ -93,7 +92,8 @@ class Turn:
                 raise TooBig("it is your home folder or above")
             self._index.scan(within_limits=True)
         except TooBig as reason:
-            self._index.forget()
+            if not watchers(self._store):  # to them, every file would seem new
+                self._index.forget()
             self._notices.too_big = True
             self._ctx.notify(f"What commands change in this folder cannot be undone, because {reason}.")
             return False
@@ -158,16 +158,9 @@ def _touched_by_writing(path: str) -> Iterator[str]:
 
 
 def _summary(changes: list[Change]) -> str:
-    lost = [change for change in changes if not is_saved(change.before)]
-    kept = [change for change in changes if is_saved(change.before)]
-    parts = [f"Changed {_some(kept)}. `infer undo` restores {'it' if len(names_of(kept)) == 1 else 'them'}."] * bool(
-        kept
-    )
-    parts += [f"Changed {_some(lost)}, too big to save or unreadable, so beyond undo."] * bool(lost)
+    kept = names_of([change for change in changes if is_saved(change.before)])
+    lost = names_of([change for change in changes if not is_saved(change.before)])
+    parts = [f"Changed {in_short(kept)}. `infer undo` restores {'them' if kept[1:] else 'it'}."] if kept else []
+    if lost:
+        parts.append(f"Changed {in_short(lost)}, too big to save or unreadable, so beyond undo.")
     return " ".join(parts)
-
-
-def _some(changes: list[Change]) -> str:
-    names = names_of(changes)
-    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-    return printable(", ".join(names[:NAMES_SHOWN])) + more

@@ -10,10 +10,12 @@ from infer.core.context import Context, Settings
 from infer.core.errors import InferError
 from infer.core.messages import Json
 from infer.host.checkpoints.index import Index
+from infer.host.checkpoints.naming import in_short, names_of, printable
 from infer.host.checkpoints.restore import NEVER_SAVED, Plan, carry_out, plan
 from infer.host.checkpoints.store import Change, Store
-from infer.host.checkpoints.versions import ABSENT, digest_of, is_saved, names_of, printable
+from infer.host.checkpoints.versions import ABSENT, digest_of, is_saved
 from infer.host.checkpoints.watchers import is_running, settle
+from infer.host.tables import table
 
 STANDING = "SELECT id FROM turns WHERE EXISTS (SELECT 1 FROM changes WHERE turn = id AND NOT undone)"
 WAYS_ON = (
@@ -46,7 +48,7 @@ def skip(settings: Settings) -> str:
         changes = store.changes(turn := _latest(store))
         for change in changes:
             store.mark_undone(turn, change.path)
-        return f"Kept as they are: {printable(', '.join(names_of(changes)))}."
+        return f"Kept as they are: {in_short(names_of(changes))}."
 
 
 def old_content(settings: Settings, path: str) -> bytes:
@@ -73,6 +75,11 @@ def standing_turns(settings: Settings) -> list[Json]:
             }
             for turn, time, conversation, title in store.db.execute(f"{query} ORDER BY id DESC").fetchall()
         ]
+
+
+def table_of_turns(settings: Settings) -> str:
+    rows = [turn | {"files": in_short(turn["files"])} for turn in standing_turns(settings)]
+    return table(rows, ["time", "prompt", "files"]) if rows else "Nothing to undo."
 
 
 @contextmanager

@@ -5,8 +5,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from infer.host.checkpoints.store import MB, Change, Store
-from infer.host.terminal import spelled_out
+from infer.host.checkpoints.store import MB, Store
 
 ABSENT = ""
 UNKNOWN = "0 unknown"  # a file tool is at work, or was killed at it
@@ -28,16 +27,6 @@ def is_folder(version: str) -> bool:
 
 def is_saved(version: str) -> bool:
     return UNSAVED not in version
-
-
-def names_of(changes: list[Change]) -> list[str]:
-    """For people. A folder is named only if nothing in it is."""
-    parents = {os.path.dirname(change.path) for change in changes}
-    return sorted({change.path for change in changes} - parents)
-
-
-def printable(path: str) -> str:
-    return spelled_out(os.fsencode(path).decode(errors="backslashreplace")).replace("\n", "\\n")
 
 
 @contextmanager
