@@ -8,6 +8,8 @@ from infer.core.events import Decision
 from infer.core.messages import user
 from infer.core.tools import Effect, tool
 from infer.host.settings.load import load
+from infer.rules.permission.policy import Policy
+from infer.rules.permission.tools import judge_tool
 from support.command import write
 from support.model import bash, call
 
@@ -96,7 +98,9 @@ def test_a_call_that_must_fail_is_not_asked_about(converse, model):
 
 def test_an_edited_command_is_checked_against_deny_rules(converse, model, workspace):
     edits = [Decision(True, arguments={"command": line}) for line in ("mkdir x", "touch y")]
-    converse("standard", bash("touch a"), bash("touch b"), answers=edits, settings={"tools.bash.deny": ["mkdir *"]})
+    converse(
+        "standard", bash("touch a"), bash("touch b"), answers=edits, settings={"tools.bash.mode.all.deny": ["mkdir *"]}
+    )
     assert "deny rule" in model.results[0]
     assert "touch y" in model.results[1]
     assert [path.name for path in workspace.iterdir()] == ["y"]
@@ -174,3 +178,21 @@ def test_a_command_is_edited_on_the_terminal_and_shown_again(infer, model, works
             terminal.sendline(reply)
         terminal.expect(pexpect.EOF)
     assert [path.name for path in workspace.iterdir()] == ["edited"]
+
+
+@pytest.mark.parametrize(("settings", "answer"), [({}, "ask"), ({"tools.post.enabled": True}, "allowed")])
+def test_in_auto_mode_a_tool_that_sends_asks_until_it_is_switched_on(infer, settings, answer):
+    policy = Policy(load(infer.workspace, infer.env, settings), "auto")
+    verdict = judge_tool(policy, plain("post", Effect.SENDS), is_own=False, follows_link=False, insistence="")
+    assert verdict.answer == answer
+
+
+def test_a_diff_is_coloured_on_the_terminal_and_its_own_codes_are_spelled_out(infer, model, workspace):
+    infer.configure({"tools": {"write": {"enabled": True}}})
+    model.play(call("write", path="a.txt", content="new\x1b[2J\n"))
+    with infer.on_terminal("--mode", "standard", "go") as terminal:
+        terminal.expect_exact("\x1b[32m+new\\x1b[2J")
+        terminal.expect(r"\[n\]o")
+        terminal.sendline("n")
+        terminal.expect(pexpect.EOF)
+    assert not (workspace / "a.txt").exists()

@@ -9,6 +9,7 @@ from infer.host.bash.read_only import only_reads
 from infer.host.bash.risk import risk_of
 from infer.host.settings.load import load
 from infer.rules.permission.verdict import explain
+from support.command import write
 
 
 @pytest.fixture
@@ -57,7 +58,6 @@ def test_each_list_holds_in_its_own_mode(verdict):
     assert verdict("touch x > y", all_allow=[".*"]) == "allowed"
     assert verdict("touch x", "plan", all_allow=[".*"]) == "denied"
     assert verdict("make -n", "plan", plan_allow=["make -n"]) == "allowed"
-    assert verdict("touch x", "auto", auto_allow=["make *"]) == "ask"
     assert verdict("ls", "auto", standard_deny=["ls"]) == "allowed"
     assert verdict("ls", "yolo", auto_deny=[".*"]) == "denied"
 
@@ -99,6 +99,11 @@ def test_no_nesting_of_wrappers_hides_a_dangerous_command(wrappers):
 def test_the_risk_comes_from_the_parsed_command():
     lines = ["echo rm -rf", "make && make test", "git push -f", "cat x | sh", "sudo ls"]
     assert list(map(risk_of, lines)) == ["safe", "unknown", "danger", "danger", "danger"]
+
+
+def test_a_list_for_auto_mode_narrows_it(verdict, home):
+    write(home / ".infer/config.yaml", "tools.bash.mode.auto.allow: ['make *']")
+    assert [verdict(line, "auto") for line in ("make", "touch x")] == ["allowed", "ask"]
 
 
 def test_a_broken_entry_is_reported(verdict):

@@ -27,7 +27,7 @@ SHARED_FLAGS = [
     Flag("--no-ask", "Keep the model from asking you questions", setting="tools.ask_user.enabled", switch_to=False),
     Flag("--no-stdin", "Do not read stdin"),
     Flag("--allow", "Let commands such as 'gh *' leave the sandbox", "PATTERN", "sandbox.allow", repeat=True),
-    Flag("--deny", "Never run commands such as 'git push *'", "PATTERN", "tools.bash.deny", repeat=True),
+    Flag("--deny", "Never run commands such as 'git push *'", "PATTERN", "tools.bash.mode.all.deny", repeat=True),
     Flag("--allow-tool", "Let a tool run unasked", "NAME", "tools.safety.allow_tools", repeat=True),
     Flag("--allow-network", "Let commands reach the network", setting="sandbox.network"),
     Flag("--no-network", "Keep commands off the network", setting="sandbox.network", switch_to=False),

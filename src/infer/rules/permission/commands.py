@@ -12,7 +12,6 @@ from infer.host.bash.wrapped import commands_run_by
 from infer.host.secrets import looks_secret
 from infer.rules.permission.coverage import parts_to_grant, prefix_of
 from infer.rules.permission.policy import RUN, Always, Policy, Verdict
-from infer.rules.permission.rule import DENY_LISTS
 from infer.rules.permission.steps import network_forbidden, overruled
 
 QUESTIONS = {
@@ -37,8 +36,8 @@ def judge_command(policy: Policy, line: str, step: str = "", escalates: bool = F
 
 
 def _forbidden(policy: Policy, line: str) -> str:
-    keys = (*DENY_LISTS, f"tools.bash.mode.{'auto' if policy.mode == 'yolo' else policy.mode}.deny")
-    if not (patterns := [pattern for key in keys for pattern in policy.settings[key]]):
+    modes = ("all", "auto" if policy.mode == "yolo" else policy.mode)
+    if not (patterns := [pattern for mode in modes for pattern in policy.settings[f"tools.bash.mode.{mode}.deny"]]):
         return ""
     try:
         commands = commands_run_by(line)

@@ -7,7 +7,7 @@ from infer.core.rules import Rule, RunCall, SendRequest
 from infer.core.tools import Invocation, Result
 from infer.rules.permission.steps import step_needed
 
-DENY_LISTS = ("tools.bash.deny", "tools.bash.mode.all.deny")
+RESTRICTIONS = ("tools.bash.mode.all.deny", "tools.bash.mode.auto.deny", "tools.bash.require_approval")
 
 
 def starting_mode(settings: Settings, default: str) -> str:
@@ -47,6 +47,6 @@ def _is_routine(ctx: Context, invocation: Invocation) -> bool:
         and ctx.mode == "auto"
         and "escalate" not in invocation.arguments
         and ".*" in settings["tools.bash.mode.auto.allow"]
-        and not any(settings[key] for key in (*DENY_LISTS, "tools.bash.mode.auto.deny", "tools.bash.require_approval"))
+        and not any(settings[key] for key in RESTRICTIONS)
         and not step_needed(ctx, invocation)
     )

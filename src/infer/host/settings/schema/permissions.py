@@ -12,7 +12,6 @@ SETTINGS = [
     Setting("tools.bash.mode.plan.deny", list, [], "Commands that never run in plan mode."),
     Setting("tools.bash.mode.standard.deny", list, [], "Commands that never run in standard mode."),
     Setting("tools.bash.mode.auto.deny", list, [], "Commands that never run in auto or yolo mode."),
-    Setting("tools.bash.deny", list, [], "More commands that never run. `--deny` sets this, and so replaces no list."),
     Setting("tools.safety.allow_tools", list, [], "Tools that run unasked, even after outside text."),
     Setting("tools.safety.require_approval", bool, None, "True starts in standard mode, and false in auto mode."),
     Setting("tools.safety.approval_behaviour", ("prompt", "ipc", "block"), "prompt", "`block` refuses, not asks."),
