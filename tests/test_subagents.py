@@ -8,7 +8,6 @@ from infer.app.agent import Agent
 from infer.app.chat import Chat
 from infer.app.profiles import CHAT, PIPE
 from infer.core.events import Decision, Notice
-from infer.core.messages import user
 from infer.core.subagent import NO_TOOLS, Task
 from infer.host.settings.load import load
 from support.command import read_jsonl, wait_until
@@ -59,11 +58,11 @@ class Person:
 
     def approve(self, approval):
         self.asked.append(approval.question)
-        return Decision(self.approves)
+        return Decision(self.approves, always=bool(approval.always))
 
 
-def open_chat(infer, person, profile=CHAT):
-    return Chat(Agent(load(infer.workspace, infer.env, {"agent.mode": "auto"}), profile, person))
+def open_chat(infer, person, profile=CHAT, mode="auto"):
+    return Chat(Agent(load(infer.workspace, infer.env, {"agent.mode": mode}), profile, person))
 
 
 def test_tasks_run_in_parallel_and_report_in_order(infer, model):
@@ -214,7 +213,7 @@ def test_a_child_is_steered_read_continued_and_closed(infer, model):
         go += [Reply(calls=list(zip(names, arguments, strict=True))), call("list_subagents")]
         chat.submit("look")
     result, screen, _, unknown, listing = model.results[-5:]
-    assert "Second answer" in result and "First answer" not in result
+    assert 'state="done">\nSecond answer\n' in result
     assert "Result: step" in screen
     assert "There is no subagent '7'" in unknown
     assert "closed" in listing
@@ -246,3 +245,41 @@ def test_show_subagents_indents_their_work_on_stderr(infer, model):
         assert f" | 1 {line}" in done.stderr
     assert "\x1b" not in done.stderr
     assert done.stdout == "Finished.\n"
+
+
+@pytest.mark.parametrize("limit", ["--plan", "--read-only"])
+def test_a_child_changes_nothing_where_its_parent_may_not(infer, model, workspace, limit):
+    writes = [bash("touch one"), call("write", path="two", content="x")]
+    cast(model, go=[call("agent", description="child")], child=writes)
+    infer("agent", limit, "go", status=None)
+    assert len(requests_of(model, "child")) == 3
+    assert not [*workspace.glob("one"), *workspace.glob("two")]
+
+
+def test_an_always_answer_about_writes_holds_for_the_whole_family(infer, model, workspace):
+    one, two, three = (call("write", path=name, content="x") for name in "abc")
+    go = [call("agent", description="first"), two, call("agent", description="second")]
+    cast(model, go=go, first=[one], second=[three])
+    with open_chat(infer, person := Person(), mode="standard") as chat:
+        chat.submit("go")
+    assert len(person.asked) == 1
+    assert all((workspace / name).exists() for name in "abc")
+
+
+def test_one_undo_restores_what_parent_and_child_changed(infer, model, workspace):
+    cast(model, go=[bash("touch one"), call("agent", description="child")], child=[bash("touch two")])
+    infer("go")
+    assert (workspace / "two").exists()
+    infer("undo")
+    assert not [*workspace.glob("one"), *workspace.glob("two")]
+
+
+def test_a_waiting_background_child_does_not_block_a_foreground_one_for_ever(infer, model):
+    infer.env["INFER_TOOLS_AGENT_MAX_PARALLEL"] = "1"
+    began = threading.Event()
+    go = [call("agent", description="behind", background=True), after(began, call("agent", description="front"))]
+    cast(model, go=go, behind=[setting(began, NETWORK)], front=["Through"])
+    with open_chat(infer, person := Person()) as chat:
+        chat.submit("go")
+    assert len(person.asked) == 1
+    assert "Through" in heard_by(model, "go")

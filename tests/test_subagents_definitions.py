@@ -69,9 +69,9 @@ def test_switching_agent_off_removes_the_kit(infer, model):
 
 @pytest.mark.parametrize("text", ["Just notes", "---\nname: a\n---\n", "---\nname: a\ncapabilities: [x]\n---\nHi"])
 def test_an_invalid_file_gets_a_notice(infer, text):
-    infer.configure(text, "agents/bad.md")
+    path = infer.configure(text, "agents/bad.md")
     done = infer("go", env={"INFER_TOOLS_AGENT_ENABLED": "true"})
-    assert "Skipped a subagent" in done.stderr and "bad.md" in done.stderr
+    assert f"Skipped a subagent. {path}" in done.stderr
 
 
 def test_a_projects_definitions_need_trust(infer, model, workspace):

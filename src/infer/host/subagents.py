@@ -35,9 +35,10 @@ def definitions(ctx: Context) -> dict[str, Definition]:
             if isinstance(fields, str):
                 ctx.notify(f"Skipped a subagent. {fields}")
                 continue
-            is_tier = fields["model"] in MODEL_TIERS and fields["model"] not in settings["models"]
+            if fields["model"] in MODEL_TIERS and fields["model"] not in settings["models"]:
+                fields["model"] = ""
             fields.update(tools=Names(*fields["tools"]), agents=Names(*fields["agents"]), is_users_own=is_users_own)
-            found[fields["id"]] = Definition(**fields | ({"model": ""} if is_tier else {}))
+            found[fields["id"]] = Definition(**fields)
     return found
 
 

@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 class Child:
     """To its parent it is a Subagent, and to its own loop a Front."""
 
-    def __init__(self, team: "Team", id: str, task: Task) -> None:
-        self.id, self.task = id, task
+    def __init__(self, team: "Team", id_: str, task: Task) -> None:
+        self.id, self.task = id_, task
         self.stop = Cancel()
         self.question: tuple[Approval, SimpleQueue[Decision | None]] | None = None
         self.inbox: deque[Message] = deque()
         self.conversation = conversation_for(team.parent)
-        self.activity = Activity(team.ctx, f"{id} ({task.label})", team.notes.append)
+        self.activity = Activity(team.ctx, f"{id_} ({task.label})", team.notes.append)
         self._team, self._parent = team, team.ctx
         self._state, self._failure = "done", ""
         self._in_background = False

@@ -15,6 +15,8 @@ from infer.core.subagent import Task
 from infer.core.tools import CHANGES, Invocation, Result, Tool
 from infer.host.conversations.store import Store, new_id
 from infer.rules.budget import Budget
+from infer.rules.checkpoint import Checkpoint
+from infer.rules.permission.remembered import Grants
 
 if TYPE_CHECKING:
     from infer.app.subagents.child import Child
@@ -38,14 +40,13 @@ def agent_for(child: "Child", parent: Agent) -> Agent:
     ctx = agent.ctx
     ctx.mode, ctx.inbox = parent.ctx.mode, child.inbox
     ctx.system = task.system or f"{parent.ctx.system}\n\n{ctx.prompts('subagent')}".lstrip()
-    parents = {type(rule): rule for rule in parent.ctx.rules}
-    ctx.rules = [Tether(parent.ctx, child.stop), *(_inherited(rule, parents) for rule in ctx.rules)]
+    ctx.rules = [Tether(parent.ctx, child.stop), *(_inherited(rule, parent.ctx) for rule in ctx.rules)]
     child.activity.begin(ctx.model.name, ctx.system)
     return agent
 
 
 class Tether(Rule):
-    """The child stops when it is told to, and follows a change of its parent's mode."""
+    """The child stops when it is told to, and shares its parent's mode and grants as they change."""
 
     def __init__(self, parent: Context, stop: Cancel) -> None:
         self._parent, self._stop = parent, stop
@@ -55,16 +56,36 @@ class Tether(Rule):
             return proceed(prompt)
 
     def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
-        ctx.mode = self._parent.mode
-        return proceed(invocation)
+        own, parents = ctx.use(Grants), self._parent.use(Grants)
+        ctx.mode, own.writes = self._parent.mode, parents.writes
+        result = proceed(invocation)
+        parents.writes |= own.writes
+        return result
 
 
-def _inherited(rule: Rule, parents: dict[type[Rule], Rule]) -> Rule:
-    return parents[Budget] if isinstance(rule, Budget) else rule
+class ParentsCheckpoint(Checkpoint):
+    """What a child changes belongs to its parent's turn."""
+
+    def __init__(self, parents: Rule) -> None:
+        self._parents = parents
+
+    def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
+        return proceed(prompt)
+
+    def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
+        return self._parents.around_call(ctx, invocation, proceed)
+
+
+def _inherited(rule: Rule, parent: Context) -> Rule:
+    if not isinstance(rule, Budget | Checkpoint):
+        return rule
+    parents = next(each for each in parent.rules if isinstance(each, type(rule)))
+    return ParentsCheckpoint(parents) if isinstance(rule, Checkpoint) else parents
 
 
 def _kits(parent: Context, task: Task, *, may_delegate: bool) -> Iterator[Kit]:
-    withheld = {name for name, row in KITS.items() if row.needs_user} | (set() if may_delegate else {"subagents"})
+    withheld = {"plan", *(name for name, row in KITS.items() if row.needs_user)}  # the user deals with the parent
+    withheld |= set() if may_delegate else {"subagents"}
     for kit in parent.tools.kits.values():
         if kit.name not in withheld and (names := tuple(filter(task.tools.admits, kit.tools))):
             yield _narrowed(kit._replace(tools=names), task)

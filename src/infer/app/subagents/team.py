@@ -45,7 +45,7 @@ class Team:
         return children
 
     def catch_up(self) -> None:
-        """Between the parent's steps. With nobody to relay a question in a chat, it is asked at once."""
+        """Between the parent's steps. Only in a chat does a background question wait to be taken up."""
         if not self.parent.profile.is_interactive:
             self._attend(list(self.children.values()), until=lambda: True)
         self._write_notes()
@@ -79,12 +79,16 @@ class Team:
         cancel = self.ctx.cancel
         while True:
             with cancel.on(self.wake), self.changed:
-                while not (asking := [child for child in children if child.question]):
+                while not (asking := self._asking(children)):
                     cancel.check()
                     if until() or not any(child.is_at_work for child in children):
                         return
                     self.changed.wait()
             asking[0].ask_user()
+
+    def _asking(self, children: list[Child]) -> list[Child]:
+        """With no place free, they may be queued behind others that are waiting for an answer."""
+        return [child for child in (children if self.free_places else self.children.values()) if child.question]
 
     def _write_notes(self) -> None:
         with self.changed:

@@ -22,7 +22,7 @@ def agent(
     agent: str = "",
     model: str = "",
     system_prompt: str = "",
-    type: Access = "ReadWrite",
+    type: Access = "ReadWrite",  # noqa: A002
     background: Annotated[bool, "return at once; results arrive as messages"] | None = None,
 ) -> Result:
     """Give tasks to subagents, which work in parallel. They cannot see this conversation: describe each fully."""
