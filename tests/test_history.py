@@ -53,6 +53,14 @@ def test_files_copied_in_or_removed_by_hand_are_noticed_and_others_ignored(infer
     assert listed(infer) == listed(infer, "search", "hello") == ["my copy"]
 
 
+@pytest.mark.parametrize("damage", [b"", b"\xff\0b.jsonl\0a.js", b'{"id": "a"}'])
+def test_a_damaged_index_is_rebuilt(infer, say, store, damage):
+    for name in "aba":
+        say(name, "hello")
+    write(store / "index", damage)
+    assert listed(infer) == listed(infer) == ["a", "b"]
+
+
 def test_search_matches_what_was_said_in_any_case_and_script(infer, say, store, model):
     model.play(bash("echo printed"), 'The "Zeppelin" (C:\\x) flew.')
     say("a", "Žluťoučký ПРИВЕТ 数据库")
@@ -157,7 +165,7 @@ def test_titles_come_in_batches_and_never_replace_the_users(infer, say, model):
 def test_twenty_processes_save_at_once(infer):
     for process in [infer.start(f"prompt {number}") for number in range(20)]:
         process.communicate()
-    assert len(listed(infer, "search", "prompt")) == 20
+    assert len(listed(infer, "search", "prompt")) == len(listed(infer)) == 20
 
 
 def test_slash_commands_move_between_conversations(infer, say, model):
@@ -190,3 +198,14 @@ def test_copy_uses_a_program_or_else_the_terminal(infer, say, tmp_path):
     terminal.expect("\x1b]52;c;(.*?)\a")
     assert base64.b64decode(terminal.match[1]).startswith(b"User:\nhello")
     terminal.close(force=True)
+
+
+def test_rewinding_with_files_puts_them_back(infer, say, model, workspace, tmp_path):
+    model.play(bash("echo 1 > file"), "Done.", bash("echo 2 > file"))
+    say("a", "one", "two")
+    command = ("conversations", "rewind", "a", "2", "--with-files")
+    assert "Run this there" in infer(*command, cwd=write(tmp_path / "other/x", "").parent, status=2).stderr
+    infer(*command)
+    assert (workspace / "file").read_text() == "1\n"
+    infer("repl", "-c", stdin="/rewind 1 files\n")
+    assert not (workspace / "file").exists()

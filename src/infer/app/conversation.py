@@ -40,8 +40,11 @@ class Conversation:
             yield self.log
 
     def _save(self, entry: Message) -> None:
-        is_placed = self.is_stored and entry["role"] == "user"
-        self.file.append(entry | {"workspace": str(self._workspace)} if is_placed else entry)
+        if self.is_stored and entry["role"] == "user":
+            self.file.append(entry | {"workspace": str(self._workspace)})
+            self.store.touch(self.id)
+        else:
+            self.file.append(entry)
 
     def _latest(self, resume: str) -> str:
         if self.is_stored and (latest := next(self.store.recent(self._workspace), None)):

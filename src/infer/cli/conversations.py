@@ -16,7 +16,7 @@ from itertools import islice
 
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.listing import print_listing, wants_json
-from infer.cli.verbs import dispatch
+from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.core.messages import Json
@@ -38,7 +38,7 @@ FLAGS = [
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    verbs = {
+    verbs: Verbs = {
         "list": _list,
         "show ID": _show,
         "search WORDS": _search,

@@ -44,6 +44,7 @@ def _candidates(folder: Path, words: Sequence[str]) -> set[str]:
 
 def _logs_with(folder: Path, word: str) -> set[str]:
     spelled = "".join(map(_as_in_json, word))
+    # The second branch is for lines from other programs, which need not begin with the role.
     pattern = f'(?:{SPEAKER}.*{INTO_TEXT}|^[^"]*"(?:[^r]|r[^o]).*){spelled}'
     found = subprocess.run([ripgrep(), *OPTIONS, "-e", pattern, "."], cwd=folder, capture_output=True)
     if found.stderr and not found.stdout:

@@ -1,13 +1,14 @@
 """One user's saved conversations: a folder with `ID.jsonl` for each.
 
-The folder is its own index. A file's time gives the order, so there is nothing to rebuild or to fall out of step.
+The files' times give their order. An index of names, the oldest first, only saves asking for them all.
 """
 
+import fcntl
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from infer.core.cancel import Cancel
 from infer.core.context import Settings
@@ -45,14 +46,13 @@ class Store:
         self.folder = settings.path("storage.jsonl.path")
         if user and list(all_users(settings)) != [user]:  # a sole user keeps what they had before they had a name
             self.folder /= f"users/{id_for(user)}"
+        self._index = self.folder / "index"
 
     def path_of(self, conversation: str) -> Path:
         return self.folder / f"{id_for(conversation)}{SUFFIX}"
 
     def ids(self) -> list[str]:
-        with suppress(FileNotFoundError):
-            return [name[: -len(SUFFIX)] for name in os.listdir(self.folder) if _is_log(name)]
-        return []
+        return [name.removesuffix(SUFFIX) for name in self._names()]
 
     def open(self, conversation: str, notify: Callable[[str], None]) -> ConversationFile:
         return ConversationFile(self.path_of(conversation), notify)
@@ -63,16 +63,21 @@ class Store:
         write_private(self.path_of(conversation), b"".join(map(line_of, entries)))
         return conversation
 
+    def touch(self, conversation: str) -> None:
+        """Make it the latest."""
+        with suppress(OSError), self._held_index() as index:
+            index.write(b"\0" + os.fsencode(conversation + SUFFIX))
+
     def recent(self, workspace: Path | None = None, skip: int = 0) -> Iterator["Summary"]:
         """The latest first; with a workspace, those that were last continued there."""
         from itertools import islice
 
-        from infer.host.conversations.summary import newest_first, summaries
+        from infer.host.conversations.summary import summaries
 
-        names = newest_first(self.folder, filter(_is_log, os.listdir(self.folder))) if self.folder.is_dir() else []
+        order = self._ordered(names) if (names := self._names()) else []
         if workspace:
-            return islice(summaries(self.folder, names, str(workspace)), skip, None)
-        return summaries(self.folder, names[skip:])
+            return islice(summaries(self.folder, order, str(workspace)), skip, None)
+        return summaries(self.folder, order[skip:])
 
     def search(self, words: Sequence[str]) -> Iterator[tuple["Summary", str]]:
         """Those in which all the words were said, the latest first, each with a passage."""
@@ -100,7 +105,33 @@ class Store:
             with suppress(FileNotFoundError):
                 shutil.rmtree(self.folder / "subagents" / id_for(conversation))
             file.path.unlink(missing_ok=True)
+        self._index.unlink(missing_ok=True)  # an id may be the user's own words
 
+    def _names(self) -> set[str]:
+        with suppress(FileNotFoundError):
+            return {name for name in os.listdir(self.folder) if name.endswith(SUFFIX) and name[0] != "."}
+        return set()
 
-def _is_log(name: str) -> bool:
-    return name.endswith(SUFFIX) and name[0] != "."
+    def _ordered(self, names: set[str]) -> list[str]:
+        """The latest first. The index is made anew if it lacks one of the names, or has grown long."""
+        from infer.host.conversations.summary import newest_first
+
+        with suppress(OSError), self._held_index() as index:
+            index.seek(0)
+            used = os.fsdecode(index.read()).split("\0")
+            order = [name for name in dict.fromkeys(reversed(used)) if name in names]
+            if len(order) < len(names) or len(used) > 2 * len(names):
+                order = newest_first(self.folder, self._names())
+                index.truncate(0)
+                index.write(os.fsencode("\0".join(reversed(order))))
+            return order
+        return newest_first(self.folder, names)  # a folder that can only be read
+
+    @contextmanager
+    def _held_index(self) -> Iterator[BinaryIO]:
+        with open(self._index, "a+b", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as index:
+            fcntl.flock(index, fcntl.LOCK_EX)
+            try:
+                yield index
+            finally:
+                fcntl.flock(index, fcntl.LOCK_UN)  # a child that was just forked would keep it past the close
