@@ -44,7 +44,9 @@ class Activity:
                 self._parent.notify(f"{MARGIN}{self.name.partition(' ')[0]} {line}")
 
     def begin(self, model: str, system: str) -> None:
-        self.add(f"--- subagent {self.name}, on {model} ---\nSystem: {_excerpt(system)}")
+        self.add(f"--- subagent {self.name}, on {model} ---")
+        if system:
+            self.add(f"System: {_excerpt(system)}")
 
     def _take(self, entry: Message) -> None:
         self.outside = sources_of({"outside": self.outside}, entry)

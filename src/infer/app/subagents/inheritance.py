@@ -41,7 +41,7 @@ def agent_for(child: "Child", parent: Agent) -> Agent:
     ctx.mode, ctx.inbox = parent.ctx.mode, child.inbox
     ctx.system = task.system or f"{parent.ctx.system}\n\n{ctx.prompts('subagent')}".lstrip()
     ctx.rules = [Tether(parent.ctx, child.stop), *(_inherited(rule, parent.ctx) for rule in ctx.rules)]
-    child.activity.begin(ctx.model.name, ctx.system)
+    child.activity.begin(ctx.model.name, task.system)
     return agent
 
 
