@@ -9,18 +9,11 @@ from infer.host.bash.filters import is_filter
 from infer.host.bash.parse import parse
 from infer.host.bash.parts import Unclear, Word
 from infer.host.bash.patterns import matches
-from infer.host.bash.read_only import is_read_only
+from infer.host.bash.read_only import only_reads
 
 
 def programs(line):
     return sorted(command.program for command in parse(line) if command.words)
-
-
-def only_reads(line):
-    try:
-        return all(map(is_read_only, parse(line)))
-    except Unclear:
-        return False
 
 
 @pytest.mark.parametrize(

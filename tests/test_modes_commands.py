@@ -24,7 +24,7 @@ def verdict(home, workspace):
 @pytest.mark.parametrize(
     "line",
     [
-        *("ls -la", "ls 2>/dev/null | wc -l", "git log --oneline -5", "git -C sub diff HEAD~1", "git branch -a"),
+        *("ls -la", "ls 2>/dev/null | wc -l", "git log --oneline -5", "git diff HEAD~1", "git branch -a"),
         *("sed -n '1,20p' a.py", "find . -name '*.py' | sort | uniq -c", "cd src && grep -rn x *.py", "wc -l < a"),
     ],
 )

@@ -72,7 +72,7 @@ def _may_have(option: str, arguments: Sequence[Word]) -> bool:
         return True
     texts = [word.text for word in arguments]
     is_short = option[1:].isalnum() and len(option) <= 4
-    return option in texts or (is_short and all(has_option(texts, letter) for letter in option[1:]))
+    return option in texts or (is_short and all(has_option(texts, f"-{letter}") for letter in option[1:]))
 
 
 def _may_begin_with(operands: Sequence[str], arguments: Sequence[Word]) -> bool:

@@ -42,7 +42,7 @@ def _inside(command: Command) -> Iterator[Command]:
     tails: list[Sequence[Word]] = []
     if program in SHELLS or program in ("source", "."):
         yield from _scripts(arguments, command.redirects)
-    if program in RUNS_TEXT or (program == "env" and has_option(texts[:2], "S", ["--split-string"])):
+    if program in RUNS_TEXT or (program == "env" and has_option(texts[:2], "-S --split-string")):
         for word in arguments:
             yield from _read(word._replace(text=word.text.partition("=")[2]) if program == "alias" else word)
         yield from parse(" ".join(texts))
@@ -72,11 +72,11 @@ def _scripts(arguments: Sequence[Word], redirects: Sequence[Redirect]) -> Iterat
     """What a shell is given to run. A script in a file is not looked into."""
     texts = [word.text for word in arguments]
     operands = [word for word in arguments if not word.text.startswith("-")]
-    if has_option(texts, "c", ["--command"]):
+    if has_option(texts, "-c --command"):
         scripts = operands
-    elif has_option(texts, "", ["--version", "--help"]):
+    elif has_option(texts, "--version --help"):
         scripts = []
-    elif operands and not has_option(texts, "so") and not operands[0].text.startswith("/dev/"):
+    elif operands and not has_option(texts, "-s -o") and not operands[0].text.startswith("/dev/"):
         scripts = [word for word in operands[:1] if word.may_hide_option]
     else:
         scripts = [redirect.target for redirect in redirects if redirect.is_text] or [FROM_INPUT]
