@@ -11,7 +11,7 @@ from support.model import Http
 OUTSIDE = "_socket collections.abc contextlib datetime importlib.machinery typing encodings.utf_8_sig fcntl "
 OUTSIDE += "importlib json pathlib select signal threading urllib.parse zlib"
 OURS = {
-    "app": "agent conversation kits model_choice prefixes profiles subagents system_prompt",
+    "app": "agent extensions rules conversation kits model_choice prefixes profiles subagents system_prompt",
     "cli": "arguments commands flags main pipe start",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",

@@ -22,13 +22,14 @@ class Conversation:
     def __init__(self, home, workspace, settings, env):
         self.shown = []
         self.ctx = Context(
+            conversation="test",
             settings=load(workspace, {"HOME": str(home), "PATH": PATH} | env, settings),
             user=None,
             prompts=None,
             log=None,
-            model=SimpleNamespace(close=lambda: None),
             front=SimpleNamespace(show=self.shown.append),
         )
+        self.ctx.model = SimpleNamespace(close=lambda: None)
 
     def __call__(self, command, **arguments):
         return bash.run(self.ctx, {"command": command} | arguments)

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from typing import Self
 
 from infer.app.conversation import Conversation
+from infer.app.extensions import Extensions
 from infer.app.kits import kits_for
-from infer.app.model_choice import choose_model
 from infer.app.profiles import Profile
-from infer.app.subagents import Delegation
 from infer.app.system_prompt import system_prompt
 from infer.core.context import Context
 from infer.core.errors import InferError
@@ -22,16 +21,7 @@ from infer.core.tools import Tool
 from infer.host.prompts import PromptFiles
 from infer.host.sandbox.shell import Shell
 from infer.host.settings.layers import Settings
-from infer.host.spending import Ledger
 from infer.host.users import current_user
-from infer.rules.budget import Budget
-from infer.rules.checkpoint import Checkpoint
-from infer.rules.compaction import Compaction
-from infer.rules.permission.rule import Permission, starting_mode
-from infer.rules.repeats import RepeatGuard
-from infer.rules.secrets import MaskSecrets
-from infer.rules.steps import StepLimit, WholeAnswer
-from infer.rules.thinking import ThinkingLevel
 
 
 class Agent:
@@ -58,36 +48,41 @@ class Agent:
             user=user,
             prompts=PromptFiles(settings),
             log=self.conversation.log,
-            model=model or choose_model(settings, front),
             front=front,
         )
         self.settings, self.profile = settings, profile
-        ctx.mode = starting_mode(settings, profile.mode)
-        self.subagents = ctx.subagents = Delegation(self)
-        ctx.rules = [
-            StepLimit(profile.max_steps),
-            Compaction(),
-            *rules,
-            WholeAnswer(),
-            *_coding_rules(profile),
-            RepeatGuard(),
-            ThinkingLevel(),
-            Budget(Ledger(settings.home)),
-            Permission(),
-            Checkpoint(),
-            MaskSecrets(),
-            self.subagents,
-        ]
         ctx.tools = Toolbox(kits_for(ctx, profile, tools) if kits is None else kits)
         if "shell" in ctx.tools.kits:
             ctx.use(Shell).warm()
+        # The sandbox takes as long to start as these take to import, so the two overlap.
+        from infer.app.model_choice import choose_model
+        from infer.app.rules import rules_for
+        from infer.app.subagents import Delegation
+        from infer.rules.permission.rule import starting_mode
+
+        ctx.model = model or choose_model(settings, front)
+        ctx.mode = starting_mode(settings, profile.mode)
+        self.extensions = Extensions(ctx, profile)
+        self.subagents = ctx.subagents = Delegation(self)
+        ctx.rules = [*rules_for(ctx, profile, [*rules, *self.extensions.all("rules")]), self.subagents]
+        if kits is None:
+            self.add_extension_kits()
+
+    def add_extension_kits(self) -> None:
+        if self.settings["tools.enabled"]:
+            self.ctx.tools.kits |= {kit.name: kit for kit in self.extensions.all("kits")}
+
+    def system_prompt(self, first: Message) -> str:
+        """`first` is the conversation's first message."""
+        parts = [system_prompt(self.ctx, self.profile, first), *self.extensions.each("prompt")]
+        return "\n\n".join(filter(None, parts))
 
     def run(self, prompt: Message) -> Message:
         """The model's last reply."""
         ctx = self.ctx
         ctx.cancel.clear()
         with self.holding_log():
-            ctx.system = ctx.system or system_prompt(ctx, self.profile, (ctx.log.live or [prompt])[0])
+            ctx.system = ctx.system or self.system_prompt((ctx.log.live or [prompt])[0])
             return run_turn(ctx, prompt)
 
     @contextmanager
@@ -104,12 +99,3 @@ class Agent:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _coding_rules(profile: Profile) -> list[Rule]:
-    if profile.is_bare:
-        return []
-    from infer.app.surroundings import KeepSurroundings
-    from infer.rules.verify import VerifyEdits
-
-    return [KeepSurroundings(), VerifyEdits()]

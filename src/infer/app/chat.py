@@ -1,6 +1,7 @@
 """What every interactive front drives: one conversation at a time, and the commands that act on it."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Self
 
 from infer.app.agent import Agent
@@ -22,17 +23,23 @@ class Chat:
     def __init__(self, agent: Agent, own_commands: Iterable[SlashCommand] = ()) -> None:
         """A front's own commands replace shared ones of the same name."""
         self.agent = agent
-        self.commands = {name: command for command in (*COMMANDS, *own_commands) for name in command.names}
+        self._own_commands = tuple(own_commands)
         self.on_switch: Callable[[], None] = lambda: None
 
     @property
     def ctx(self) -> Context:
         return self.agent.ctx
 
+    @cached_property
+    def commands(self) -> dict[str, SlashCommand]:
+        """Delete the attribute to have the extensions asked again."""
+        every = (*self.agent.extensions.all("commands"), *COMMANDS, *self._own_commands)
+        return {name: command for command in every for name in command.names}
+
     def submit(self, typed: str) -> str:
         """Do what the user typed. The result is a command's output; a turn shows itself through events."""
         self.ctx.cancel.clear()
-        rest, keys = split_prefixes(typed.strip())
+        rest, keys = split_prefixes(self.agent, typed.strip())
         name, text = (*rest.split(maxsplit=1), "", "")[:2]
         outcome = self.find(name[1:]).run(self, text) if _is_command(name) else self.compose(rest)
         if isinstance(outcome, dict):
@@ -72,6 +79,7 @@ class Chat:
         settings.override(key, value)
         ctx.mode = settings["agent.mode"] or ctx.mode
         ctx.tools, ctx.system = Toolbox(kits_for(ctx, self.agent.profile, ())), ""
+        self.agent.add_extension_kits()
 
     def __enter__(self) -> Self:
         return self

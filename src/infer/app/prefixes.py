@@ -1,5 +1,6 @@
 """Words such as /think at the start of a prompt, which apply to that prompt alone."""
 
+from infer.app.agent import Agent
 from infer.core.messages import Json
 
 PREFIXES: dict[str, Json] = {
@@ -9,10 +10,17 @@ PREFIXES: dict[str, Json] = {
 }
 
 
-def split_prefixes(typed: str) -> tuple[str, Json]:
+def split_prefixes(agent: Agent, typed: str) -> tuple[str, Json]:
     """The rest of what the user typed, and the keys that the prefixes give its message."""
     keys: Json = {}
-    while (words := typed.split(maxsplit=1)) and words[0] in PREFIXES:
-        keys |= PREFIXES[words[0]]
-        typed = "".join(words[1:])
+    while typed.startswith("/") and (
+        found := _own(typed) or next(filter(None, agent.extensions.each("prefix", typed)), None)
+    ):
+        typed, more = found
+        keys |= {key: keys.get(key, []) + value if isinstance(value, list) else value for key, value in more.items()}
     return typed, keys
+
+
+def _own(typed: str) -> tuple[str, Json] | None:
+    word, *rest = typed.split(maxsplit=1)
+    return ("".join(rest), PREFIXES[word]) if word in PREFIXES else None

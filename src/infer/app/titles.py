@@ -75,9 +75,9 @@ def _aside(agent: Agent) -> Context:
         user=ctx.user,
         prompts=ctx.prompts,
         log=Log(),
-        model=open_model(settings, settings["conversation.title_generation.model"] or ctx.model.name),
         front=_Unseen(),
     )
+    aside.model = open_model(settings, settings["conversation.title_generation.model"] or ctx.model.name)
     aside.rules = [rule for rule in ctx.rules if isinstance(rule, Budget)]
     return aside
 

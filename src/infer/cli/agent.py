@@ -12,12 +12,12 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+from infer.app.agent import Agent
 from infer.app.mentions import attach, compose, with_attachments
 from infer.app.prefixes import split_prefixes
 from infer.app.profiles import CODING
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.start import open_agent
-from infer.core.context import Context
 from infer.core.errors import UsageError
 from infer.core.events import Notice
 from infer.core.messages import Message, text_of, user
@@ -53,7 +53,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
         if "require-approval" in flags and "agent.mode" not in arguments.overrides and agent.ctx.mode != "plan":
             agent.ctx.mode = "standard"
         front.begin(agent.ctx)
-        front.answer = text_of(agent.run(_prompt(agent.ctx, typed, given)))
+        front.answer = text_of(agent.run(_prompt(agent, typed, given)))
     return REFUSED if front.refused else 0
 
 
@@ -105,6 +105,6 @@ def _piped(arguments: Arguments, front: Unattended, has_task: bool) -> list[Mess
     return [user(text, outside="piped input")] if (text := read_stdin()) else []
 
 
-def _prompt(ctx: Context, typed: str, given: list[Message]) -> Message:
-    task, keys = split_prefixes(typed)
-    return with_attachments(compose(ctx, task), given) | keys
+def _prompt(agent: Agent, typed: str, given: list[Message]) -> Message:
+    task, keys = split_prefixes(agent, typed)
+    return with_attachments(compose(agent.ctx, task), given) | keys

@@ -8,7 +8,6 @@ No model is asked.
 import json
 
 from infer.app.profiles import CODING
-from infer.app.system_prompt import system_prompt
 from infer.app.without_model import open_without_model
 from infer.cli.arguments import Arguments
 from infer.cli.listing import print_listing
@@ -43,4 +42,4 @@ def _sizes(arguments: Arguments, settings: Settings) -> None:
 def _first_request(settings: Settings) -> Request:
     with open_without_model(settings, CODING, Lines()) as agent:
         ctx = agent.ctx
-        return Request(ctx.use(Secrets).mask(system_prompt(ctx, CODING, user(""))), [], ctx.tools.offered(()))
+        return Request(ctx.use(Secrets).mask(agent.system_prompt(user(""))), [], ctx.tools.offered(()))

@@ -13,7 +13,7 @@ import sys
 from infer.app.profiles import PIPE
 from infer.cli.arguments import Arguments
 from infer.cli.commands import module_of
-from infer.cli.start import gather_prompt, open_agent
+from infer.cli.start import gather, has_prompt, open_agent, prompt_for
 from infer.core.errors import UsageError
 from infer.fronts.lines import Lines
 from infer.fronts.pipe import answer, read_stdin
@@ -26,13 +26,13 @@ def run(arguments: Arguments, settings: Settings) -> int:
         from infer.app.json_answers import answer_in_shape
 
         rules.append(answer_in_shape(flags["json"], settings.workspace))
-    prompt = gather_prompt(arguments, "" if "no-stdin" in flags else read_stdin())
-    if prompt is None and sys.stdin.isatty() and not rules:
-        return int(module_of("repl").run(arguments, settings))
-    if prompt is None:
+    given = gather(arguments, "" if "no-stdin" in flags else read_stdin())
+    if not has_prompt(arguments, given):
+        if sys.stdin.isatty() and not rules:
+            return int(module_of("repl").run(arguments, settings))
         raise UsageError('There is no prompt. Usage: infer [FLAGS] "PROMPT"; see `infer --help`.')
     front = Lines(
         stream="stream" in flags and not rules, verbose="verbose" in flags, thinking=settings["agent.show_thinking"]
     )
     with open_agent(arguments, settings, PIPE, front, rules) as agent:
-        return answer(agent, front, prompt)
+        return answer(agent, front, prompt_for(agent, arguments, given))

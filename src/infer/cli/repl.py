@@ -6,7 +6,7 @@ A chat, line by line. Ctrl-C stops the model, and Ctrl-D or /exit leaves.
 from infer.app.chat import Chat
 from infer.app.profiles import CHAT
 from infer.cli.arguments import Arguments
-from infer.cli.start import gather_prompt, open_agent
+from infer.cli.start import gather, has_prompt, open_agent, prompt_for
 from infer.core.errors import UsageError
 from infer.fronts.repl import Repl
 from infer.host.settings.layers import Settings
@@ -18,6 +18,6 @@ def run(arguments: Arguments, settings: Settings) -> int:
     front = Repl(
         stream=True, calls=True, verbose="verbose" in arguments.flags, thinking=settings["agent.show_thinking"]
     )
-    first = gather_prompt(arguments)
+    given = gather(arguments)
     with Chat(open_agent(arguments, settings, CHAT, front)) as chat:
-        return front.run(chat, first)
+        return front.run(chat, prompt_for(chat.agent, arguments, given) if has_prompt(arguments, given) else None)

@@ -17,17 +17,21 @@ from infer.host.settings.load import reload
 from infer.host.settings.trust import trust
 
 
-def gather_prompt(arguments: Arguments, piped: str = "") -> Message | None:
-    """Files, then piped input, then the words. None if there is nothing at all."""
+def gather(arguments: Arguments, piped: str = "") -> Message:
+    """What comes before the user's words: files, then piped input."""
     files = [read_text(Path(name)) for name in arguments.flags.get("file", ())]
     images = [read_image(Path(name)) for name in arguments.flags.get("image", ())]
-    typed, keys = split_prefixes(" ".join(arguments.words).strip())
-    text = "\n\n".join(filter(None, [*files, piped, typed]))
-    return (
-        user(text, images=images, attached=bool(files or piped), outside=piped and "piped input", **keys)
-        if text or images
-        else None
-    )
+    text = "\n\n".join(filter(None, [*files, piped]))
+    return user(text, images=images, attached=bool(text), outside=piped and "piped input")
+
+
+def has_prompt(arguments: Arguments, given: Message) -> bool:
+    return bool(given["content"] or "images" in given or "".join(arguments.words).strip())
+
+
+def prompt_for(agent: Agent, arguments: Arguments, given: Message) -> Message:
+    typed, keys = split_prefixes(agent, " ".join(arguments.words).strip())
+    return given | keys | {"content": "\n\n".join(filter(None, [given["content"], typed]))}
 
 
 def open_agent(

@@ -70,7 +70,6 @@ class Context:
         user: User,
         prompts: Prompts,
         log: Log,
-        model: Model,
         front: Front,
     ) -> None:
         self.conversation = conversation  # its id
@@ -78,7 +77,7 @@ class Context:
         self.user = user
         self.prompts = prompts
         self.log = log
-        self.model = model
+        self.model: Model
         self.front = front
         self.workspace = settings.workspace
         self.system = ""

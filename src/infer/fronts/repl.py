@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 
 from infer.app.chat import Chat
+from infer.app.titles import name_in_background
 from infer.core.errors import InferError
 from infer.core.events import Event, Logged
 from infer.core.messages import Message
@@ -52,6 +53,7 @@ class Repl(Lines):
             chat.send(typed)
         if sys.stdin.isatty() and (used := totals(log.entries[before:])).requests:
             tell(used.text(chat.ctx.settings["pricing.currency"]), dim=True)
+            name_in_background(chat.agent)
 
     def _end_turn(self, reason: str) -> None:
         if self.stream:

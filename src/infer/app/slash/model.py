@@ -5,7 +5,7 @@ from contextlib import closing
 from infer.app.chat import Chat
 from infer.app.model_choice import open_model
 from infer.app.model_list import list_models
-from infer.app.system_prompt import KEY, system_prompt
+from infer.app.system_prompt import KEY
 from infer.host.tables import table
 
 
@@ -32,7 +32,7 @@ def models(chat: Chat, text: str) -> str:
 
 def system(chat: Chat, text: str) -> str:
     if not text:
-        return chat.ctx.system or system_prompt(chat.ctx, chat.agent.profile, {})
+        return chat.ctx.system or chat.agent.system_prompt({})
     chat.change_setting("agent.role", "")
     chat.change_setting(KEY, text)
     return "The system prompt is replaced for this conversation."

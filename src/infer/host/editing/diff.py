@@ -17,8 +17,8 @@ def diff(path: str, before: str | None, after: str | None) -> str:
     old, new = old[skipped:], new[skipped:]
     tail = max(_shared(old[::-1], new[::-1]) - 2 * CONTEXT, 0)
     old, new = old[: len(old) - tail], new[: len(new) - tail]
-    names = ("/dev/null" if text is None else path for text in (before, after))
-    lines = list(unified_diff(old[:MAX_COMPARED], new[:MAX_COMPARED], *names, n=CONTEXT))
+    old_name, new_name = ("/dev/null" if text is None else path for text in (before, after))
+    lines = list(unified_diff(old[:MAX_COMPARED], new[:MAX_COMPARED], old_name, new_name, n=CONTEXT))
     shown = [_shown(line, skipped) for line in lines[:MAX_LINES]]
     if len(lines) > MAX_LINES or max(len(old), len(new)) > MAX_COMPARED:
         shown.append("[The change goes on beyond this preview.]")

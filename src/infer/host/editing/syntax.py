@@ -41,8 +41,8 @@ def _toml(text: str) -> None:
 
 
 def _yaml(text: str) -> None:
-    from ruamel.yaml import YAML, YAMLError
-    from ruamel.yaml.error import MarkedYAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
     try:
         list(YAML(typ="safe", pure=True).parse(text))

@@ -6,6 +6,7 @@ from itertools import takewhile
 from infer.core.context import Context
 from infer.core.folds import Row, masked, sources_of, steps_of
 from infer.core.messages import images_of, note, text_of
+from infer.core.todos import checklist, todos_of
 from infer.core.tokens import tokens_in
 from infer.host.excerpts import clipped, fair_share
 from infer.host.meter import Meter, size_of
@@ -112,7 +113,7 @@ class Shrinking:
         summary = summary_of(self._ctx, hidden, self._pinned, instructions, limit, window)
         gone = {row.entry for row in hidden}
         keeps = [log.name_of(step[0].entry) for step in steps_of(log.rows) if step[0].entry not in gone]
-        text = self._ctx.prompts("compaction-summary", summary=summary)
+        text = self._ctx.prompts("compaction-summary", summary=f"{summary}\n\n{checklist(todos_of(log))}".strip())
         outside = sources_of(*(row.message for row in hidden))
         self._ctx.record(
             note("compaction", text, keeps=keeps, loads=["recall"], **{"outside": outside} if outside else {})

@@ -51,7 +51,8 @@ def follows_link(invocation: Invocation, entries: Iterable[Message]) -> bool:
     url = str(invocation.arguments["url"])
     whole = re.compile(rf"""(?<![\w/.+-]){re.escape(url)}(?=[.,;:!?*]*(?:[\s<>"'`)\]]|\Z))""")
     for entry in entries:
-        if entry["role"] in ("user", "tool") and whole.search(text_of(entry)):
+        by_a_model = entry.get("delegated") or "subagent" in entry.get("name", "") or entry.get("name") == "agent"
+        if entry["role"] in ("user", "tool") and not by_a_model and whole.search(text_of(entry)):
             return True
         if any(url in call.raw_arguments for call in calls_of(entry)):
             break

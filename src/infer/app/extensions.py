@@ -1,0 +1,35 @@
+"""What users add: a module that is imported only where its row says that there may be something for it to do.
+
+An extension, like a plugin, has any of these functions. Each gets the conversation's context first.
+
+    kits(ctx)            its Kits, which import their tools when they are opened
+    rules(ctx)           its Rules
+    commands(ctx)        its SlashCommands
+    prompt(ctx)          text for the system prompt
+    prefix(ctx, typed)   if the prompt starts with a prefix of its own: the rest, and keys for the message
+"""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any
+
+from infer.app.profiles import Profile
+from infer.core.context import Context, Settings
+
+Applies = Callable[[Settings, Profile], object]
+
+EXTENSIONS: dict[str, Applies] = {}
+
+
+class Extensions:
+    def __init__(self, ctx: Context, profile: Profile) -> None:
+        self._ctx = ctx
+        names = (name for name, applies in EXTENSIONS.items() if applies(ctx.settings, profile))
+        self.modules = [import_module(name) for name in names]
+
+    def each(self, part: str, *arguments: Any) -> Iterator[Any]:
+        """What the function `part` of each extension returns."""
+        return (getattr(module, part)(self._ctx, *arguments) for module in self.modules if hasattr(module, part))
+
+    def all(self, part: str) -> list[Any]:
+        return [item for items in self.each(part) for item in items]
