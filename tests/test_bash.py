@@ -150,3 +150,13 @@ def test_a_command_that_kills_its_parent_does_not_break_the_next(sh):
     assert sh.ok("echo next") == "next"
     sh.ctx.close()
     wait_until(lambda: not is_running(command))
+
+
+@pytest.mark.parametrize(
+    "line", ["cat a,b.txt", "./no-shebang x", "missing-program", "echo -e a", "X=1 printenv X", "ls ."]
+)
+def test_a_line_of_plain_words_does_what_bash_would(sh, workspace, line):
+    (workspace / "a,b.txt").write_text("text\n")
+    (workspace / "no-shebang").write_text("echo ran $1\n")
+    (workspace / "no-shebang").chmod(0o755)
+    assert sh(line) == sh(f"{line};")

@@ -4,6 +4,7 @@ import json
 import socket
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -110,9 +111,11 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(step, Http):
             self.answer(step)
         elif isinstance(step, Broken):
-            self.answer(Http(sse(*stream_of(step.reply, serial)[: step.events])), promised=1000)
+            with suppress(ConnectionError):
+                self.answer(Http(sse(*stream_of(step.reply, serial)[: step.events])), promised=1000)
+                if step.stall:
+                    self.connection.recv(1)
             if step.stall:
-                self.connection.recv(1)
                 self.server.hung_up.set()
             self.close_connection = True
             self.connection.shutdown(socket.SHUT_RDWR)

@@ -31,7 +31,7 @@ from infer.host.settings.layers import Settings
 FLAGS = [
     Flag("--require-approval", "Ask before changes: approval_request on stdout, approval_response on stdin"),
     Flag("--result-file", "Write the answer and the outcome to this file, as JSON", "FILE"),
-    Flag("--worktree", 'Work in a git worktree and branch of its own: --worktree [NAME] "TASK"'),
+    Flag("--worktree", 'Work in a git worktree and branch of its own: --worktree [NAME] "TASK"', "[NAME]"),
 ]
 
 
@@ -60,11 +60,11 @@ def run(arguments: Arguments, settings: Settings) -> int:
 def _name_and_task(arguments: Arguments) -> tuple[str, str]:
     """With --worktree, a single word beside a quoted task is the worktree's name."""
     words = arguments.words
-    if "worktree" in arguments.flags and len(words) == 2:
+    if arguments.flags.get("worktree") == "" and len(words) == 2:
         for name, task in (words, words[::-1]):
             if len(name.split()) == 1:
                 return name, task.strip()
-    return "", " ".join(words).strip()
+    return arguments.flags.get("worktree", ""), " ".join(words).strip()
 
 
 def _front_for(arguments: Arguments, settings: Settings) -> Unattended:

@@ -79,6 +79,8 @@ def _value(flag: Flag, name: str, attached: str | None, rest: list[str]) -> Any:
         return flag.switch_to
     if attached is not None:
         return attached
+    if flag.value == "[NAME]":
+        return ""
     if flag.value == "[SHAPE]":
         return rest.pop() if rest and _is_shape(rest[-1]) else ""
     if not rest:

@@ -12,6 +12,9 @@ from infer.models.endpoint import Endpoint
 from infer.models.local.server import serve
 from infer.models.remote import RemoteModel
 
+# Allowed several calls at once, the default model edits a file in the same breath as it reads it, and may never stop.
+SMALL = {"max_tokens": 2048, "extra_body": {"parallel_tool_calls": False}}
+
 
 class EmbeddedModel:
     def __init__(self, name: str, source: str, settings: Settings) -> None:
@@ -24,12 +27,12 @@ class EmbeddedModel:
     def reply(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
         # The server exits when idle, so in a long chat it may be a new one each time.
         served = serve(self._settings, self._source, lambda text: show(Notice(text)), cancel)
-        endpoint = Endpoint(self.name, "llamacpp", served.model, served.url, served.api_key)
+        is_small = (self._source or self._settings["local.model"]) == DEFAULT_MODEL
+        endpoint = Endpoint(self.name, "llamacpp", served.model, served.url, served.api_key, SMALL if is_small else {})
         if not self._remote or (self._remote.endpoint.url, self._remote.endpoint.key) != (served.url, served.api_key):
             self.close()
             self._remote = RemoteModel(endpoint, self._settings)
         self.window = served.context_size
-        is_small = (self._source or self._settings["local.model"]) == DEFAULT_MODEL
         return self._remote.reply(_simplified(request) if is_small else request, show, cancel)
 
     def close(self) -> None:

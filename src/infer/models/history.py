@@ -2,10 +2,12 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 
 from infer.core.errors import ToolError
 from infer.core.messages import Call, Message, calls_of, images_of, text_of
 from infer.core.model import Request
+from infer.core.tools import Tool
 from infer.models.endpoint import Endpoint
 
 MAX_NAME = 64
@@ -18,6 +20,7 @@ class History:
     def __init__(self, endpoint: Endpoint, replay_from: float = 0) -> None:
         self._endpoint = endpoint
         self._replay_from = replay_from
+        self._tools: tuple[Sequence[Tool], Sequence[Tool]] = (), ()  # as given, and as fitted
         self._forget()
 
     def fit(self, request: Request) -> Request:
@@ -31,8 +34,9 @@ class History:
         for message in request.messages[len(self._given) :]:
             self._fitted.append(self._fit(message))
             self._given.append(message)
-        tools = [tool._replace(name=safe_name(tool.name)) for tool in request.tools]
-        return request._replace(messages=self._fitted[:], tools=tools)
+        if request.tools != self._tools[0]:
+            self._tools = request.tools, [tool._replace(name=safe_name(tool.name)) for tool in request.tools]
+        return request._replace(messages=self._fitted[:], tools=self._tools[1])
 
     def _forget(self) -> None:
         self._given: list[Message] = []
@@ -57,9 +61,9 @@ class History:
 
 
 def restore_names(reply: Message, request: Request) -> None:
-    names = {safe_name(tool.name): tool.name for tool in request.tools}
-    for call in reply.get("tool_calls", ()):
-        call["function"]["name"] = names.get(call["function"]["name"], call["function"]["name"])
+    for function in (call["function"] for call in reply.get("tool_calls", ())):
+        meant = (tool.name for tool in request.tools if safe_name(tool.name) == function["name"])
+        function["name"] = next(meant, function["name"])
 
 
 def safe_name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Starts a fresh shell for each command, reports its end, and ends everything when infer goes away.
+"""Starts each command afresh, reports its end, and ends everything when infer goes away.
 
 Standard input is a socket to infer. A request is a letter and a serial number. One to run a command carries two
 descriptors: a channel, which brings the command and takes back its status, and the pipe for its output.
@@ -15,6 +15,9 @@ from . import processes
 
 MARK = "INFER_COMMAND_ID"
 CANNOT_RUN = 126
+PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _-./,:=+@"
+# Those that also exist as programs on some system, and behave otherwise there.
+BUILT_IN = " . alias bg cd command echo fc fg getopts hash jobs kill printf pwd read test time type ulimit umask wait "
 
 
 class Supervisor:
@@ -55,13 +58,9 @@ class Supervisor:
         try:
             command, env = receive(channel)
             self.shell = self.shell or find_shell(env.get("PATH", ""))
-            pid = os.posix_spawn(
-                self.shell,
-                [os.path.basename(self.shell), "-c", command],
-                env | {MARK: f"{os.getpid()}.{serial}"},
-                file_actions=[(os.POSIX_SPAWN_DUP2, *pair) for pair in ((self.nothing, 0), (output, 1), (output, 2))],
-                setsid=True,
-                setsigdef=(_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ),
+            env[MARK] = f"{os.getpid()}.{serial}"
+            pid = self.spawn_plain(os.fsdecode(command), env, output) or self.spawn(
+                self.shell, [os.path.basename(self.shell), "-c", command], env, output
             )
         except (OSError, ValueError, EOFError) as error:
             tell(output, f"The command could not start: {error}")
@@ -70,6 +69,28 @@ class Supervisor:
             self.leaders[serial] = pid
             self.channels[pid] = channel
             os.close(output)
+
+    def spawn_plain(self, command: str, env: dict[str, str], output: int) -> int:
+        """As make does, run a line of plain words without a shell, which halves its cost. 0 if it needs one."""
+        words = command.split()
+        if not words or f" {words[0]} " in BUILT_IN or "=" in words[0] or command.strip(PLAIN):
+            return 0
+        if any(name.startswith(("BASH_ENV", "BASH_FUNC_")) for name in env):
+            return 0
+        try:
+            return self.spawn(find_program(words[0], env.get("PATH", "")), words, env, output)
+        except OSError:
+            return 0  # the shell runs a script without #!, and words the error for anything else
+
+    def spawn(self, program: str, words: list[str], env: dict[str, str], output: int) -> int:
+        return os.posix_spawn(
+            program,
+            words,
+            env,
+            file_actions=[(os.POSIX_SPAWN_DUP2, *pair) for pair in ((self.nothing, 0), (output, 1), (output, 2))],
+            setsid=True,
+            setsigdef=(_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ),
+        )
 
     def reap(self) -> None:
         ended, inhabited = {}, True
@@ -100,6 +121,11 @@ def tell(descriptor: int, text: str) -> None:
         pass
     finally:
         os.close(descriptor)
+
+
+def find_program(name: str, path: str) -> str:
+    candidates = [name] if "/" in name else [f"{folder or '.'}/{name}" for folder in path.split(":")]
+    return next((program for program in candidates if os.access(program, os.X_OK)), "")
 
 
 def find_shell(path: str) -> str:
