@@ -6,6 +6,7 @@ from types import ModuleType
 COMMANDS = {
     "agent": "Work on a coding task, unattended",
     "repl": "Chat, line by line",
+    "acp": "Serve an editor: Zed, JetBrains or Neovim",
     "init": "Set up a project's .infer folder",
     "config": "Read and change settings",
     "trust": "Let this project's settings apply",
@@ -13,6 +14,7 @@ COMMANDS = {
     "models": "List the models at hand, with context sizes and prices",
     "cost": "Show spending by day and model",
     "tools": "List the tools, run one, or check a command against the rules",
+    "agents": "List, add and change the A2A agents",
     "prompts": "List the prompts, or export them for editing",
     "debug": "Show the system prompt, or the size of the first request",
     "conversations": "List, search, show, rename, fork, rewind and delete conversations",

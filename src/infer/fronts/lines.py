@@ -1,6 +1,7 @@
 """The front for plain terminals and pipes: the answer on stdout, all else on stderr."""
 
 import sys
+from collections.abc import Callable
 from os.path import commonprefix
 
 from infer.core.errors import ToolError
@@ -81,20 +82,20 @@ class Lines:
             tell(f"tokens: {tokens}; cost: {f'{about}${cost:.4f}' if 'cost' in entry else 'unknown'}", dim=True)
 
 
-class StreamedText:
-    """Prints a reply as it arrives. What is printed cannot be taken back, so a retried reply skips that part."""
+class Streaming:
+    """A retried reply skips the part that is written. If it differs within that part, `on_diverge` can say so."""
 
-    def __init__(self) -> None:
-        self._printed: list[str] = []
+    def __init__(self, write: Callable[[str], None], on_diverge: Callable[[], None]) -> None:
+        self._write, self._on_diverge = write, on_diverge
+        self._written: list[str] = []
         self._to_skip = ""
         self._skipped = 0
 
     @property
     def is_mid_line(self) -> bool:
-        return bool(self._printed) and not self._printed[-1].endswith("\n")
+        return bool(self._written) and not self._written[-1].endswith("\n")
 
     def add(self, text: str) -> None:
-        text = harmless(text, for_file=not sys.stdout.isatty())
         if self._skipped < len(self._to_skip):
             same = len(commonprefix([text, self._to_skip[self._skipped : self._skipped + len(text)]]))
             self._skipped += same
@@ -102,25 +103,41 @@ class StreamedText:
             if text and self._skipped < len(self._to_skip):
                 text = self._diverge() + text
         if text:
-            self._printed.append(text)
-            print(text, end="", flush=True)
+            self._written.append(text)
+            self._write(text)
 
     def start_again(self) -> None:
-        self._to_skip, self._skipped = "".join(self._printed), 0
+        self._to_skip, self._skipped = "".join(self._written), 0
 
     def end(self) -> None:
-        if self.is_mid_line:
-            print(flush=True)
-        self._printed, self._to_skip, self._skipped = [], "", 0
+        self._written, self._to_skip, self._skipped = [], "", 0
 
     def _diverge(self) -> str:
         """Go on from the start of the line in which the new reply first differs."""
         shared = self._to_skip[: self._skipped]
         start = shared.rfind("\n") + 1
         self.end()
-        tell("infer: The new reply differs from the one that was cut off, and goes on from there.")
-        self._printed = [shared[:start]]
+        self._on_diverge()
+        self._written = [shared[:start]]
         return shared[start:]
+
+
+class StreamedText(Streaming):
+    """Prints a reply as it arrives."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            lambda text: print(text, end="", flush=True),
+            lambda: tell("infer: The new reply differs from the one that was cut off, and goes on from there."),
+        )
+
+    def add(self, text: str) -> None:
+        super().add(harmless(text, for_file=not sys.stdout.isatty()))
+
+    def end(self) -> None:
+        if self.is_mid_line:
+            print(flush=True)
+        super().end()
 
 
 def describe_call(call: Call) -> str:

@@ -4,7 +4,10 @@ from importlib.util import find_spec
 
 from infer.core.errors import InferError
 
-EXTRAS: dict[str, str] = {}  # each extra of pyproject.toml, and a module that only it brings
+EXTRAS: dict[str, str] = {
+    "a2a": "a2a",  # each extra of pyproject.toml, and a module that only it brings
+    "acp": "acp",
+}
 
 
 def is_installed(extra: str) -> bool:

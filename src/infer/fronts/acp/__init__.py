@@ -1,0 +1,1 @@
+"""The front for editors, over the Agent Client Protocol."""
