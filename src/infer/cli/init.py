@@ -24,6 +24,15 @@ CONFIG = """\
 # sandbox:
 #   network: false
 #   allow: ["gh *"]
+# hooks:
+#   enabled: true
+#   hooks:
+#     - {name: format, hook: post_session, command: gofmt -w .}
+#
+# Slash commands of your own go in shortcuts/NAME.yaml, beside this file:
+#
+# shortcuts:
+#   - {name: tests, description: Run the tests, command: go, args: [test, ./...]}
 """
 NOT_FOR_GIT = ("conversations/", "conversations.db*", "exports/", "plans/", "tmp/")
 
