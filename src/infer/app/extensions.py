@@ -15,10 +15,31 @@ from typing import Any
 
 from infer.app.profiles import Profile
 from infer.core.context import Context, Settings
+from infer.host.plugins import entry_points, tool_folders
 
 Applies = Callable[[Settings, Profile], object]
 
-EXTENSIONS: dict[str, Applies] = {}
+
+def _is_on(switch: bool | None, profile: Profile) -> bool:
+    return not profile.is_bare if switch is None else switch
+
+
+def _has_a2a_agents(settings: Settings, profile: Profile) -> object:
+    return _is_on(settings["a2a.enabled"], profile) and (settings.strength("agents.agents") or settings["a2a.agents"])
+
+
+EXTENSIONS: dict[str, Applies] = {
+    "infer.rules.hooks": lambda settings, profile: settings["hooks.hooks"] or settings["reminders.reminders"],
+    "infer.kits.shortcuts": lambda settings, profile: profile.is_interactive,
+    "infer.kits.a2a": _has_a2a_agents,
+    "infer.kits.a2a.unattended": lambda settings, profile: (
+        not profile.is_interactive and _has_a2a_agents(settings, profile)
+    ),
+    "infer.app.plugins.files": lambda settings, profile: tool_folders(settings),
+    "infer.app.plugins.packages": lambda settings, profile: (
+        _is_on(settings["plugins.enabled"], profile) and entry_points(settings, "infer.kits")
+    ),
+}
 
 
 class Extensions:

@@ -2,8 +2,9 @@
 
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
+from infer.host.plugins import entry_points
 from infer.models.endpoint import Endpoint
-from infer.models.providers import ALIASES, PROVIDERS
+from infer.models.providers import ALIASES, PROVIDERS, Provider
 
 DEFAULT_FOR_URL = "gemma4:latest"
 
@@ -30,9 +31,30 @@ def endpoint_for(settings: Settings, name: str) -> Endpoint:
         return Endpoint(name, "openai-compatible", name, _checked(url), key)
     vendor, _, model = name.partition("/")
     vendor = ALIASES.get(vendor, vendor)
-    if vendor not in PROVIDERS or not model:
+    if not model or not (vendor in PROVIDERS or vendor in _from_plugins(settings)):
         vendor, model = "ollama", name
     return at_vendor(settings, Endpoint(name, vendor, model, "", key if _is_passed(settings, "api_key") else ""))
+
+
+def _from_plugins(settings: Settings) -> dict[str, list[str]]:
+    return entry_points(settings, "infer.providers")
+
+
+def _at_plugin(settings: Settings, endpoint: Endpoint) -> Endpoint:
+    from pkgutil import resolve_name
+
+    name = endpoint.vendor
+    try:
+        provider = resolve_name(_from_plugins(settings)[name][0])
+        if not isinstance(provider, Provider):
+            raise TypeError("its entry point is not a Provider")
+        endpoint = endpoint._replace(vendor="openai-compatible", plugin=(name, provider))
+        endpoint.wire  # noqa: B018
+    except Exception as error:
+        raise InferError(
+            f"The provider plugin {name} is broken: {error}. Reinstall it, or choose another model."
+        ) from error
+    return endpoint
 
 
 def _url(settings: Settings) -> tuple[str, str]:
@@ -54,14 +76,17 @@ def _is_passed(settings: Settings, key: str) -> bool:
 def _named(settings: Settings, name: str) -> Endpoint:
     entry = settings["models"][name]
     vendor = ALIASES.get(entry["provider"].lower(), entry["provider"].lower()) or "openai-compatible"
-    if vendor not in PROVIDERS:
-        raise UsageError(f"models.{name}.provider is {vendor!r}. Providers: {', '.join(sorted(PROVIDERS))}.")
+    if vendor not in PROVIDERS and vendor not in _from_plugins(settings):
+        known = sorted({*PROVIDERS, *_from_plugins(settings)})
+        raise UsageError(f"models.{name}.provider is {vendor!r}. Providers: {', '.join(known)}.")
     url, model = entry["base_url"] or entry["api_base"], entry["model"] or entry["deployment_name"] or name
     return at_vendor(settings, Endpoint(name, vendor, model, url, entry["api_key"], entry))
 
 
 def at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
     """The endpoint with what it leaves open filled in from its provider's row."""
+    if endpoint.vendor not in PROVIDERS:
+        endpoint = _at_plugin(settings, endpoint)
     provider = endpoint.provider
     key = endpoint.key or next(filter(None, map(settings.variable, provider.keys)), "")
     endpoint = endpoint._replace(key=key, env=settings.env)
@@ -69,7 +94,7 @@ def at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
         return endpoint  # its URL and credentials come from the AWS configuration
     url = endpoint.url or settings.env.get(provider.url_variable, "")
     if provider.keys and not key and not url:
-        raise InferError(f"No key for {endpoint.vendor}. Set {provider.keys[0]} in the environment or in .env.")
+        raise InferError(f"No key for {endpoint.provider_name}. Set {provider.keys[0]} in the environment or in .env.")
     if endpoint.vendor == "ollama" and url and "://" not in url:
         url = f"http://{url.replace('0.0.0.0', 'localhost')}" + ":11434" * (":" not in url)  # as OLLAMA_HOST allows
     try:

@@ -17,23 +17,29 @@ class Endpoint(NamedTuple):
     key: str = ""
     options: Mapping[str, Any] = {}  # its entry under `models`
     env: Mapping[str, str] = {}  # for credentials that are more than a key
+    plugin: tuple[str, Provider] | None = None  # a provider from a package; it is priced like any plain URL
+
+    @property
+    def provider_name(self) -> str:
+        return self.plugin[0] if self.plugin else self.vendor
 
     @property
     def id(self) -> str:
         """How the log names it. A model behind a plain URL goes by the name that the URL knows."""
-        return self.model if self.vendor == "openai-compatible" else f"{self.vendor}/{self.model}"
+        return self.model if self.provider_name == "openai-compatible" else f"{self.provider_name}/{self.model}"
 
     @property
     def provider(self) -> Provider:
-        return PROVIDERS[self.vendor]
+        return self.plugin[1] if self.plugin else PROVIDERS[self.vendor]
 
     @property
     def wire(self) -> ModuleType:
-        return import_module(f"infer.models.wire.{self.provider.wire}")
+        name = self.provider.wire
+        return import_module(name if "." in name else f"infer.models.wire.{name}")
 
     @property
     def dialect(self) -> Dialect:
-        return _dialect_at(self.url) if self.vendor == "openai-compatible" else self.provider.dialect
+        return _dialect_at(self.url) if self.provider_name == "openai-compatible" else self.provider.dialect
 
     @property
     def address(self) -> str:

@@ -11,12 +11,17 @@ NAMES = [
     "sandbox",
     "permissions",
     "coding",
+    "web",
     "checkpoints",
     "subagents",
+    "memory",
     "history",
     "compaction",
     "cost",
     "local",
+    "hooks",
+    "plugins",
+    "mcp",
     "sources",
 ]
 TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]
