@@ -15,7 +15,7 @@ OURS = {
     "cli": "arguments commands flags main pipe start",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",
-    "host": "attachments conversations files git http libcurl meter plugins prompts sandbox secrets settings spending terminal users",
+    "host": "attachments conversations files git http libcurl meter personal plugins prompts sandbox secrets settings spending terminal users",
     "kits": "shell",
     "models": "catalog choose cost endpoint history providers remote wire",
     "rules": "checkpoint compaction budget permission repeats secrets steps thinking",

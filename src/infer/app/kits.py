@@ -9,6 +9,7 @@ from infer.app.profiles import Profile
 from infer.core.context import Context, Settings
 from infer.core.kits import Kit
 from infer.core.tools import Tool
+from infer.host.personal import PLACES, is_switched_on
 
 
 class Row(NamedTuple):
@@ -37,8 +38,17 @@ KITS = {
     "ask": Row("ask", ("ask_user",), needs_user=True),
     "tree": Row("tree", ("tree",), "a folder's layout"),
     "jobs": Row("jobs", ("bash_output", "list_shells", "kill_shell"), "read and stop background commands"),
+    "web": Row("web", ("web_search", "web_fetch"), "search and read the web"),
     "plan": Row("plan", ("request_plan_approval",), everywhere=True),
     "subagents": Row("subagents", SUBAGENT_TOOLS, "give tasks to other agents"),
+    "memory": Row(
+        "memory.tools",
+        ("memory_store", "memory_search", "memory_recall", "memory_forget"),
+        "remember across conversations",
+    ),
+    "userinfo": Row(
+        "userinfo.tools", ("userinfo_set", "userinfo_get", "userinfo_list", "userinfo_delete"), "user preferences"
+    ),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 
@@ -50,10 +60,13 @@ def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Ki
         return
     switches = {name: section["enabled"] for name, section in _tool_sections(settings).items()}
     for name, row in KITS.items():
-        by_default = not profile.is_bare or row.everywhere or name in profile.resident
+        switched_on = is_switched_on(name, settings, ctx.user) if name in PLACES else None
+        if switched_on is False:
+            continue
+        by_default = switched_on or not profile.is_bare or row.everywhere or name in profile.resident
         tools = tuple(tool for tool in row.tools if (by_default if switches.get(tool) is None else switches[tool]))
         if tools and (profile.is_interactive or not row.needs_user):
-            resident = name in profile.resident or not by_default
+            resident = name in profile.resident or not by_default or bool(switched_on and profile.is_bare)
             kit = Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
             yield from _subagents(ctx, kit) if name == "subagents" else [kit]
     yield Kit("own", tuple(tool.name for tool in own), lambda: own, resident=True)

@@ -1,10 +1,11 @@
 """The rules of a conversation, outermost first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from infer.app.profiles import Profile
 from infer.core.context import Context
 from infer.core.rules import Rule
+from infer.host.personal import PLACES, place_of
 from infer.host.spending import Ledger
 from infer.rules.budget import Budget
 from infer.rules.checkpoint import Checkpoint
@@ -19,6 +20,7 @@ from infer.rules.thinking import ThinkingLevel
 def rules_for(ctx: Context, profile: Profile, further: Sequence[Rule]) -> list[Rule]:
     return [
         StepLimit(profile.max_steps),
+        *_opening_rules(ctx, profile),
         Compaction(),
         *further,
         WholeAnswer(),
@@ -32,10 +34,20 @@ def rules_for(ctx: Context, profile: Profile, further: Sequence[Rule]) -> list[R
     ]
 
 
+def _opening_rules(ctx: Context, profile: Profile) -> Iterator[Rule]:
+    if not profile.is_bare or ctx.tools.kits.keys() & PLACES:
+        from infer.app.surroundings import KeepSurroundings
+
+        yield KeepSurroundings(profile)
+    if "userinfo" in ctx.tools.kits and place_of("userinfo", ctx.settings, ctx.user).is_file():
+        from infer.kits.userinfo.telling import TellUserinfo
+
+        yield TellUserinfo()
+
+
 def _coding_rules(profile: Profile) -> list[Rule]:
     if profile.is_bare:
         return []
-    from infer.app.surroundings import KeepSurroundings
     from infer.rules.verify import VerifyEdits
 
-    return [KeepSurroundings(), VerifyEdits()]
+    return [VerifyEdits()]

@@ -5,6 +5,7 @@ from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.messages import Message
 from infer.host.attachments import read_project_text, read_text
+from infer.host.personal import PLACES
 
 KEY = "prompts.agent.system_prompt"
 
@@ -16,9 +17,12 @@ def system_prompt(ctx: Context, profile: Profile, first: Message) -> str:
     parts = [_identity(ctx, profile), ctx.settings["prompts.agent.custom_instructions"]]
     if not profile.is_bare:
         from infer.app.instructions import instructions
-        from infer.app.surroundings import surroundings
 
-        parts += [instructions(ctx), ctx.use(surroundings)]
+        parts.append(instructions(ctx))
+    if not profile.is_bare or ctx.tools.kits.keys() & PLACES:
+        from infer.app.surroundings import Surroundings
+
+        parts += ctx.use(Surroundings).texts(profile).values()
     return "\n\n".join(filter(None, parts))
 
 

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from infer.core.context import Context, Settings
 from infer.core.errors import ToolError
 from infer.host.git import find_repository
+from infer.host.personal import all_places
 from infer.host.sandbox.credentials import credential_stores
 
 HIDDEN, READ, WRITE = "hidden", "read", "write"
@@ -36,6 +37,7 @@ class Boundary:
         self._open_workspace()
         self._protect_settings()
         self._hide_credentials()
+        self._hide_memory()
         self._protect_patterns()
         self._pin_parents()
         self.zones = dict(sorted(self.zones.items()))
@@ -126,6 +128,14 @@ class Boundary:
         for needed in (sys.base_prefix, os.path.dirname(__file__).removesuffix("/host/sandbox")):
             if self.access(needed) == HIDDEN:
                 self.zones[needed] = READ
+
+    def _hide_memory(self) -> None:
+        """A command that could write it would get round the question that comes before `memory_store`."""
+        for place in all_places(self.settings):
+            if self.access(real := os.path.realpath(place)) != HIDDEN:
+                self._protect(place)
+                if not within(self.workspace, real) and not within(self.home, real):
+                    self.zones[real] = HIDDEN
 
     def _protect_patterns(self) -> None:
         for pattern in self.patterns:

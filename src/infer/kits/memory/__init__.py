@@ -1,0 +1,1 @@
+"""Lasting memory: Markdown fact files, and an index that conversations begin with."""

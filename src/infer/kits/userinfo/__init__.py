@@ -1,0 +1,1 @@
+"""A user's preferences, by key, in ai-webfetch's JSON file."""

@@ -1,0 +1,58 @@
+"""The file holds a section for each user."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from infer.core.context import Context
+from infer.core.errors import InferError
+from infer.core.messages import Json
+from infer.host.files import locked, write_private
+from infer.host.personal import place_of
+from infer.host.settings.documents import read_text
+from infer.host.users import all_users
+
+NAMELESS = "default"
+
+
+def entries_of(ctx: Context) -> dict[str, Json]:
+    return _section(ctx, _read(ctx))
+
+
+@contextmanager
+def editing(ctx: Context) -> Iterator[dict[str, Json]]:
+    with locked(ctx.settings.home / ".infer/cache/userinfo.lock"):
+        content = _read(ctx)
+        yield _section(ctx, content)
+        text = json.dumps(content, ensure_ascii=False, indent=2) + "\n"
+        write_private(place_of("userinfo", ctx.settings, ctx.user), text.encode(errors="replace"))
+
+
+def listed(entries: dict[str, Json]) -> str:
+    return "\n".join(f"  {key}: {entry.get('value', '')}" for key, entry in entries.items())
+
+
+def _read(ctx: Context) -> dict[str, dict[str, Json]]:
+    path = place_of("userinfo", ctx.settings, ctx.user)
+    try:
+        content = json.loads((read_text(path).strip() if path.exists() else "") or "{}")
+    except json.JSONDecodeError as error:
+        raise InferError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Correct the file.") from None
+    if not _holds_objects(content) or not all(map(_holds_objects, content.values())):
+        raise InferError(f'{path} must look like {{"USER": {{"KEY": {{"value": "TEXT"}}}}}}. Correct the file.')
+    return dict(content)
+
+
+def _holds_objects(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(each, dict) for each in value.values())
+
+
+def _section(ctx: Context, content: dict[str, dict[str, Json]]) -> dict[str, Json]:
+    """A sole user keeps what they had before they had a name, or before they left it behind."""
+    name = ctx.user.name or NAMELESS
+    if name not in content and len(all_users(ctx.settings)) <= 1:
+        if NAMELESS in content:
+            name = NAMELESS
+        elif len(content) == 1 and not ctx.user.name:
+            (name,) = content
+    return content.setdefault(name, {})
