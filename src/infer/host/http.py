@@ -4,8 +4,8 @@ import json
 import os
 import select
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -41,7 +41,12 @@ class HttpError(InferError):
 class HttpRequest(NamedTuple):
     url: str
     headers: Mapping[str, str] = {}
-    body: bytes | None = None  # makes it a POST
+    body: bytes | None = None  # makes it a POST, unless `method` says otherwise
+    method: str = ""
+    seconds: float | None = None  # for the whole exchange
+    max_body: int | None = None  # in bytes, once decompressed
+    may_connect: Callable[[str], bool] | None = None
+    """Judges each IP address just before it is dialled. No proxy and no open connection is used then."""
 
 
 class Response(NamedTuple):
@@ -80,7 +85,7 @@ class Http:
             connection = _Connection()
         try:
             with cancel.on(connection.wake):
-                yield connection.start(options, cancel, idle_timeout)
+                yield connection.start(options, request.max_body or MAX_BODY, cancel, idle_timeout)
         finally:
             connection.finish()
             self._idle.append(connection)
@@ -89,11 +94,14 @@ class Http:
         while self._idle:
             self._idle.pop().close()
 
+    def proxy_for(self, url: str) -> str:
+        """The proxy that the environment names for a URL, whatever `no_proxy` says."""
+        return "" if is_loopback(url) else self.variable(f"{urlsplit(url).scheme}_proxy", "all_proxy")
+
     def _options(self, request: HttpRequest) -> dict[int, Any]:
         headers = [f"{name}: {value}" for name, value in request.headers.items()]
-        if not all(text.isprintable() for text in (request.url, *headers)):
+        if not all(text.isprintable() for text in (request.url, request.method, *headers)):
             raise HttpError("A key, header or URL holds a line break or control character.", passing=False)
-        direct = is_loopback(request.url)
         options = {
             pycurl.URL: request.url.encode(),
             pycurl.HTTPHEADER: [header.encode() for header in (*headers, "Expect:")],
@@ -103,16 +111,34 @@ class Http:
             pycurl.CONNECTTIMEOUT: CONNECT_SECONDS,
             pycurl.TCP_KEEPALIVE: 1,
             pycurl.NOSIGNAL: 1,
-            pycurl.PROXY: "" if direct else self._variable(f"{urlsplit(request.url).scheme}_proxy", "all_proxy"),
-            pycurl.NOPROXY: self._variable("no_proxy"),
+            pycurl.PROXY: self.proxy_for(request.url),
+            pycurl.NOPROXY: self.variable("no_proxy"),
         }
         if certificates := self._env.get("SSL_CERT_FILE"):
             options |= {pycurl.CAINFO: certificates, pycurl.PROXY_CAINFO: certificates}
+        if request.method:
+            options |= {pycurl.CUSTOMREQUEST: request.method, pycurl.NOBODY: request.method == "HEAD"}
+        if request.seconds is not None:
+            options[pycurl.TIMEOUT_MS] = max(1, int(request.seconds * 1000))
+        if request.may_connect:
+            options |= _guarded(request.may_connect)
         return options if request.body is None else options | {pycurl.POSTFIELDS: request.body}
 
-    def _variable(self, *names: str) -> str:
+    def variable(self, *names: str) -> str:
         values = (self._env.get(spelling) for name in names for spelling in (name, name.upper()))
         return next(filter(None, values), "")
+
+
+def _guarded(may_connect: Callable[[str], bool]) -> dict[int, Any]:
+    import socket
+
+    def open_socket(_purpose: int, peer: Any) -> socket.socket | int:
+        with suppress(OSError):  # a machine without IPv6 goes on to the next address
+            if may_connect(peer.addr[0]):
+                return socket.socket(peer.family, peer.socktype, peer.protocol)
+        return pycurl.SOCKET_BAD
+
+    return {pycurl.OPENSOCKETFUNCTION: open_socket, pycurl.PROXY: "", pycurl.FRESH_CONNECT: 1, pycurl.FORBID_REUSE: 1}
 
 
 class _Connection:
@@ -121,19 +147,28 @@ class _Connection:
     def __init__(self) -> None:
         self._curl: pycurl.Curl | None = None
         self._running = False
+        self._size = self._max_body = 0
         self._poll = select.poll()
         self._woken, self._waker = os.pipe()
         self._poll.register(self._woken, select.POLLIN)
         self._multi = pycurl.CurlMulti()
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watch)
 
-    def start(self, options: dict[int, Any], cancel: Cancel, idle_timeout: float) -> Response:
+    def start(self, options: dict[int, Any], max_body: int, cancel: Cancel, idle_timeout: float) -> Response:
         head: list[bytes] = []
         body: list[bytes] = []
+        self._size, self._max_body = 0, max_body
+
+        def receive(data: bytes) -> int:
+            """The limit is kept here, since one read of a compressed body can unpack to gigabytes."""
+            self._size += len(data)
+            if self._size > max_body:
+                return 0
+            body.append(data)
+            return len(data)
+
         curl = pycurl.Curl()
-        for option, value in (
-            options | {pycurl.HEADERFUNCTION: head.append, pycurl.WRITEFUNCTION: body.append}
-        ).items():
+        for option, value in (options | {pycurl.HEADERFUNCTION: head.append, pycurl.WRITEFUNCTION: receive}).items():
             curl.setopt(option, value)
         self._multi.add_handle(curl)
         self._curl, self._running = curl, True
@@ -159,12 +194,9 @@ class _Connection:
         os.close(self._waker)
 
     def _chunks(self, body: list[bytes], cancel: Cancel, idle_timeout: float) -> Iterator[bytes]:
-        size = 0
         while body:
             chunk = b"".join(body)
             body.clear()
-            if (size := size + len(chunk)) > MAX_BODY:
-                raise HttpError(f"The response is larger than {MAX_BODY >> 20} MiB.", passing=False)
             yield chunk
             self._wait_for(body, cancel, idle_timeout)
         self._raise_failure()
@@ -186,6 +218,8 @@ class _Connection:
 
     def _raise_failure(self) -> None:
         for _, code, reason in self._multi.info_read()[2]:
+            if self._size > self._max_body:
+                raise HttpError(f"The response is larger than {self._max_body / (1 << 20):.3g} MiB.", passing=False)
             reached = code not in (
                 pycurl.E_COULDNT_CONNECT,
                 pycurl.E_COULDNT_RESOLVE_HOST,
