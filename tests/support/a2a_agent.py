@@ -68,5 +68,5 @@ class Agent(AgentExecutor):
 
 if __name__ == "__main__":
     Path.home().joinpath("docker.json").write_text(json.dumps({"words": sys.argv[1:], "env": dict(os.environ)}))
-    agent = Agent(int(sys.argv[sys.argv.index("-p") + 1].split(":")[1]), claims="http://localhost:8080")
+    agent = Agent(int(sys.argv[sys.argv.index("--publish") + 1].split(":")[1]), claims="http://localhost:8080")
     agent.server.run([agent.socket])

@@ -13,6 +13,7 @@ from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.host.a2a_agents import origin
+from infer.host.containers import docker_run
 
 T = TypeVar("T")
 
@@ -54,16 +55,11 @@ class Container:
         provider, _, model = agent["model"].partition("/")
         if model:
             variables = {"A2A_AGENT_CLIENT_PROVIDER": provider, "A2A_AGENT_CLIENT_MODEL": model} | variables
-        command = ["docker", "run", "--rm", "--init"]
-        for key, inside in INSIDE_PORTS.items():
-            if address := origin(agent[key]):
-                command += ["-p", f"127.0.0.1:{address[2]}:{inside}"]
-        for name in variables:
-            command += ["-e", name]  # the values would show in the list of processes
+        ports = [f"{address[2]}:{inside}" for key, inside in INSIDE_PORTS.items() if (address := origin(agent[key]))]
         self._ctx.notify(f"Starting {agent['name']} from {agent['oci']}.")
         try:
             return subprocess.Popen(
-                [*command, agent["oci"]],
+                docker_run(agent["oci"], variables=variables, ports=ports),
                 env={**self._ctx.settings.env, **variables},
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
