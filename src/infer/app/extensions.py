@@ -16,6 +16,7 @@ from typing import Any
 from infer.app.profiles import Profile
 from infer.core.context import Context, Settings
 from infer.host.plugins import entry_points, tool_folders
+from infer.host.settings.schema.skills import may_have_skills
 
 Applies = Callable[[Settings, Profile], object]
 
@@ -28,7 +29,22 @@ def _has_a2a_agents(settings: Settings, profile: Profile) -> object:
     return _is_on(settings["a2a.enabled"], profile) and (settings.strength("agents.agents") or settings["a2a.agents"])
 
 
+def _has_skills(settings: Settings, profile: Profile) -> object:
+    """A chat may install its first one."""
+    return profile.is_interactive or may_have_skills(settings)
+
+
 EXTENSIONS: dict[str, Applies] = {
+    # Skills come first: other commands replace theirs, and other rules see the servers that they name.
+    "infer.kits.skills": _has_skills,
+    "infer.kits.skills.tool": lambda settings, profile: (
+        _is_on(settings["tools.skill.enabled"], profile) and _has_skills(settings, profile)
+    ),
+    "infer.app.skills.commands": lambda settings, profile: profile.is_interactive,
+    "infer.app.skills.shortcut": lambda settings, profile: not profile.is_interactive and may_have_skills(settings),
+    "infer.kits.knowledge": lambda settings, profile: (
+        profile.is_interactive or settings["knowledge_base.auto_load"] or settings["knowledge_base.load"]
+    ),
     "infer.rules.hooks": lambda settings, profile: settings["hooks.hooks"] or settings["reminders.reminders"],
     "infer.kits.shortcuts": lambda settings, profile: profile.is_interactive,
     "infer.kits.a2a": _has_a2a_agents,

@@ -16,6 +16,7 @@ COMMANDS = {
     "tools": "List the tools, run one, or check a command against the rules",
     "agents": "List, add and change the A2A agents",
     "mcp": "List, add, check and log in to MCP servers",
+    "skills": "List, check, install and remove skills",
     "prompts": "List the prompts, or export them for editing",
     "debug": "Show the system prompt, or the size of the first request",
     "conversations": "List, search, show, rename, fork, rewind and delete conversations",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from infer.cli.arguments import Arguments, UnknownFlag, parse
+from infer.cli.arguments import Arguments, Flag, UnknownFlag, parse
 from infer.cli.commands import COMMANDS, module_of
 from infer.cli.flags import SHARED_FLAGS
 from infer.core.errors import Cancelled, InferError, UsageError
@@ -55,16 +55,21 @@ def _status_of(argv: Sequence[str]) -> int:
 def _find_command(argv: Sequence[str]) -> tuple[str, Arguments]:
     """The first word decides. Which word that is depends on the flags, and a command may have flags of its own."""
     try:
-        arguments = parse(argv, SHARED_FLAGS)
+        arguments = parse(argv, _flags_of(argv[0]) if argv and argv[0] in COMMANDS else SHARED_FLAGS)
     except UnknownFlag:
         if not (command := next((word for word in argv if word in COMMANDS), "")):
             raise
-        arguments = parse(argv, [*SHARED_FLAGS, *getattr(module_of(command), "FLAGS", ())])
+        arguments = parse(argv, _flags_of(command))
         if arguments.literal or arguments.words[:1] != [command]:
             raise
     if arguments.literal or not arguments.words or arguments.words[0] not in COMMANDS:
         return "", arguments
     return arguments.words[0], arguments._replace(words=arguments.words[1:])
+
+
+def _flags_of(command: str) -> list[Flag]:
+    """Its own replace shared ones of the same name."""
+    return [*SHARED_FLAGS, *getattr(module_of(command), "FLAGS", ())]
 
 
 def _run(command: str, arguments: Arguments) -> int:

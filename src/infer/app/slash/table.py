@@ -32,6 +32,8 @@ COMMANDS = [
     _row("websearch", "[-f N] QUERY", "web.websearch", "Search the web, and fetch the first N results"),
     _row("webfetch", "URL", "web.webfetch", "Add a web page to the conversation"),
     _row("memory", "[VERB ...]", "memory.memory", "List what is remembered; search, show, add, forget or reindex"),
+    _row("skills skill", "[VERB NAME | NAMES PROMPT]", "skills.skills", "List, load, unload and install skills"),
+    _row("kb", "[load NAMES | unload NAMES]", "knowledge.kb", "List, load and unload knowledge bases"),
     _row("cost", "", "context.cost", "Show tokens and money, by model"),
     _row("new", "[TITLE]", "conversations.new", "Begin a new conversation"),
     _row("clear", "", "conversations.clear", "Begin afresh; this conversation stays saved"),

@@ -38,6 +38,7 @@ class Boundary:
         self._protect_settings()
         self._hide_credentials()
         self._hide_memory()
+        self._open_skills()
         self._protect_patterns()
         self._pin_parents()
         self.zones = dict(sorted(self.zones.items()))
@@ -136,6 +137,14 @@ class Boundary:
                 self._protect(place)
                 if not within(self.workspace, real) and not within(self.home, real):
                     self.zones[real] = HIDDEN
+
+    def _open_skills(self) -> None:
+        """Skills bring scripts, and people keep them beside credentials. A link opens nothing but itself."""
+        for parent in (".infer", ".claude", ".config/tmuxai"):
+            if os.access(folder := f"{self.home}/{parent}", os.F_OK) or parent == ".infer":
+                skills = f"{os.path.realpath(folder)}/skills"
+                if self.access(skills) == HIDDEN and not os.path.islink(skills):
+                    self.zones[skills] = READ
 
     def _protect_patterns(self) -> None:
         for pattern in self.patterns:

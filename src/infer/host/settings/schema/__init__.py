@@ -22,6 +22,7 @@ NAMES = [
     "hooks",
     "plugins",
     "mcp",
+    "skills",
     "sources",
 ]
 TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]

@@ -1,0 +1,1 @@
+"""What the user does with skills, at the command line and in a chat alike."""
