@@ -34,7 +34,15 @@ def _has_skills(settings: Settings, profile: Profile) -> object:
     return profile.is_interactive or may_have_skills(settings)
 
 
+def _has_mcp_servers(settings: Settings) -> object:
+    project = settings.trusted_project
+    in_files = (settings.home / ".infer/mcp.json").is_file() or (project and (project / ".mcp.json").is_file())
+    return in_files or settings.strength("mcp")
+
+
 EXTENSIONS: dict[str, Applies] = {
+    "infer.kits.mcp": lambda settings, profile: not profile.is_bare and _has_mcp_servers(settings),
+    "infer.kits.mcp.named_only": lambda settings, profile: profile.is_bare and _has_mcp_servers(settings),
     # Skills come first: other commands replace theirs, and other rules see the servers that they name.
     "infer.kits.skills": _has_skills,
     "infer.kits.skills.tool": lambda settings, profile: (

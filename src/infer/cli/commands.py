@@ -5,6 +5,7 @@ from types import ModuleType
 
 COMMANDS = {
     "agent": "Work on a coding task, unattended",
+    "chat": "Chat, on the whole screen",
     "repl": "Chat, line by line",
     "acp": "Serve an editor: Zed, JetBrains or Neovim",
     "init": "Set up a project's .infer folder",

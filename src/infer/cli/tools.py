@@ -94,8 +94,7 @@ def _validate(arguments: Arguments, settings: Settings, command: str) -> int:
 
 
 def _proper_name(toolbox: Toolbox, name: str) -> str:
-    enabled = {tool for kit in toolbox.kits.values() for tool in kit.tools}
     for spelling in (name, below(("tools",), name)[-1]):
-        if spelling in enabled:
+        if any(kit.may_have(spelling) for kit in toolbox.kits.values()):
             return spelling
     raise ToolError(f"There is no tool {name}, or it is switched off. See `infer tools list`.")

@@ -16,6 +16,10 @@ class Kit(NamedTuple):
     open: Callable[[], Iterable[Tool]]
     summary: str = ""  # its line in the list of kits; without one, the model is not told of it until it is loaded
     resident: bool = False  # loaded from the start
+    prefix: str = ""  # what its tools' names begin with, where they are not known until it is opened
+
+    def may_have(self, name: str) -> bool:
+        return name in self.tools or bool(self.prefix and name.startswith(self.prefix))
 
 
 class Toolbox:
@@ -33,7 +37,7 @@ class Toolbox:
     def find(self, name: str) -> Tool:
         """Any enabled tool, whether or not its kit was loaded."""
         for kit in self.kits.values():
-            if name in kit.tools and (tool := self.tools_of(kit).get(name)):
+            if kit.may_have(name) and (tool := self._open(kit).get(name)):
                 return tool
         if name == LOADER and (loadable := [kit for kit in self.kits.values() if kit.summary]):
             return self._loader(loadable)
@@ -41,8 +45,15 @@ class Toolbox:
         raise ToolError(f"There is no tool {name!r}. Tools: {names or 'none'}.")
 
     def tools_of(self, kit: Kit) -> dict[str, Tool]:
+        """None at all while it cannot be opened."""
+        try:
+            return self._open(kit)
+        except ToolError:
+            return {}
+
+    def _open(self, kit: Kit) -> dict[str, Tool]:
         if kit not in self._opened:
-            self._opened[kit] = {tool.name: tool for tool in kit.open() if tool.name in kit.tools}
+            self._opened[kit] = {tool.name: tool for tool in kit.open() if kit.may_have(tool.name)}
         return self._opened[kit]
 
     def _loader(self, kits: list[Kit]) -> Tool:
@@ -55,4 +66,4 @@ class Toolbox:
             raise ToolError(
                 f"There is no such kit. Kits: {', '.join(kit.name for kit in self.kits.values() if kit.summary)}."
             )
-        return Result(f"You now have: {', '.join(self.tools_of(kit))}.", extra={"loads": [kit.name]})
+        return Result(f"You now have: {', '.join(self._open(kit))}.", extra={"loads": [kit.name]})

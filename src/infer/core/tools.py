@@ -53,6 +53,8 @@ class Tool(NamedTuple):
     """What the call would do, such as a diff, for the user to judge. It raises ToolError if the call must fail."""
     insists: Callable[["Context", Json], str] | None = None
     """Why these arguments need a question in every mode but yolo, as in "unlocks a door". Empty if they do not."""
+    switched_on: bool = False
+    """Whether the user set it up, which says as much as `tools.NAME.enabled`."""
 
 
 class Invocation(NamedTuple):

@@ -31,7 +31,7 @@ def judge_tool(policy: Policy, tool: Tool, *, is_own: bool, follows_link: bool, 
         return _ask(name, f"was called after outside text ({', '.join(policy.outside):.200})", by_name)
     if required is False:
         return Verdict("allowed", "is set to need no approval")
-    if effects & LEAVES_SANDBOX and not (is_own or settings[f"tools.{name}.enabled"]):
+    if effects & LEAVES_SANDBOX and not (is_own or tool.switched_on or settings[f"tools.{name}.enabled"]):
         return _ask(name, "reaches beyond the sandbox", by_name)
     if policy.mode == "standard" and effects & (Effect.EXECUTES | Effect.ACTS):
         return _ask(name, "may change something", by_name)

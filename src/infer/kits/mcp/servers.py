@@ -1,0 +1,98 @@
+"""The servers of one conversation, and which of them are on."""
+
+from functools import cached_property
+
+from infer.core.context import Context
+from infer.core.errors import UsageError
+from infer.core.kits import Kit
+from infer.kits.mcp.entries import read_entries
+from infer.kits.mcp.server import KIT_PREFIX, Server
+
+
+class Servers:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._offers = False  # a subagent does not: it has its parent's kits, and never more
+        self._named_only = False
+        self._reported: set[str] = set()
+        self._known: dict[str, Server] = {}
+        self.unloaded: set[str] = set()
+        overrides = ctx.user.details.get("mcp")
+        self._overrides: dict[str, bool] = overrides if isinstance(overrides, dict) else {}
+
+    @cached_property
+    def all(self) -> dict[str, Server]:
+        """Without those that users.yaml keeps from this user."""
+        entries = (entry for entry in read_entries(self._ctx) if self._overrides.get(entry.name) is not False)
+        self._known = {entry.name: Server(self._ctx, entry) for entry in entries}
+        return self._known
+
+    def find(self, name: str) -> Server:
+        if name not in self.all:
+            remedy = f"Servers: {', '.join(self.all)}." if self.all else "Add one with `infer mcp add`."
+            raise UsageError(f"There is no MCP server {name}. {remedy}")
+        return self.all[name]
+
+    def checked(self, *lists: str) -> list[str]:
+        """The names in comma-separated lists."""
+        return [self.find(name.strip()).name for names in lists for name in names.split(",") if name.strip()]
+
+    def switched_on(self) -> list[Server]:
+        named = self._named()
+        if self._named_only and not named:
+            return []
+        return [
+            server
+            for name, server in self.all.items()
+            if name not in self.unloaded
+            and (name in named or (not self._named_only and self._overrides.get(name, server.entry.is_enabled)))
+        ]
+
+    def offer(self, *, named_only: bool) -> list[Kit]:
+        self._offers, self._named_only = True, named_only
+        self.checked(*self._ctx.settings["mcp.use"])
+        return list(self._kits().values())
+
+    def update_kits(self) -> bool:
+        """Bring the toolbox up to date. Returns whether it changed."""
+        if not (self._offers and self._ctx.settings["tools.enabled"]):
+            return False
+        toolbox = self._ctx.tools
+        before = toolbox.kits
+        toolbox.kits = {name: kit for name, kit in before.items() if not name.startswith(KIT_PREFIX)} | self._kits()
+        return toolbox.kits != before
+
+    def read_again(self) -> None:
+        """Servers whose entries have not changed stay connected."""
+        old = self.all
+        del self.all
+        for name, server in old.items():
+            if name in self.all and vars(self.all[name].entry) == vars(server.entry):
+                self.all[name] = server
+            else:
+                server.close()
+        settings = self._ctx.settings
+        settings.override("mcp.use", [name for name in settings["mcp.use"] if name in self.all])
+        self.forget_failures()
+
+    def forget_failures(self) -> None:
+        for server in self._known.values():
+            server.failure = ""
+
+    def close(self) -> None:
+        for server in self._known.values():
+            server.close()
+
+    def _kits(self) -> dict[str, Kit]:
+        named = self._named()
+        for name in sorted(named - self._reported):
+            if name not in self.all:
+                self._reported.add(name)
+                self._ctx.notify(f"There is no MCP server {name}. See `infer mcp list`.")
+        kits = (server.kit(resident=server.name in named) for server in self.switched_on())
+        return {kit.name: kit for kit in kits}
+
+    def _named(self) -> set[str]:
+        in_log = (entry["mcp"] for entry in self._ctx.log.live if isinstance(entry.get("mcp"), list))
+        lists = (str(each) for names in (self._ctx.settings["mcp.use"], *in_log) for each in names)
+        return {name.strip() for names in lists for name in names.split(",")} - {""}
