@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+import sys
 from contextlib import asynccontextmanager
 
 import acp
@@ -13,6 +14,14 @@ from support.command import EXECUTABLE, write
 from support.model import Broken, Http, Reply, bash, call
 
 EDIT = call("edit", path="a.txt", edits=[{"old_string": "two", "new_string": "2"}])
+MCP_SERVER = """
+import os
+from mcp.server import MCPServer
+
+server = MCPServer("desk")
+server.tool(name="word")(lambda: os.environ["WORD"])
+server.run()
+"""
 
 
 class Editor:
@@ -204,6 +213,17 @@ async def test_a_question_is_a_form_or_else_buttons(connect, model, capabilities
         editor.choices = [choice]
         await editor.say("Paint")
     assert model.results == [f"The user answered: {answer}"]
+
+
+async def test_the_editors_mcp_servers_join_the_session(connect, model):
+    word = schema.EnvVariable(name="WORD", value="teapot")
+    server = schema.McpServerStdio(name="desk", command=sys.executable, args=["-c", MCP_SERVER], env=[word])
+    model.play(call("desk__word"))
+    async with connect() as editor:
+        await editor.new(mcp_servers=[server])
+        editor.choices = ["once"]
+        await editor.say("Which word?")
+    assert "teapot" in model.results[0]
 
 
 async def test_an_untrusted_project_is_offered_trust_at_the_first_prompt(connect, model, workspace):

@@ -10,6 +10,7 @@ import acp
 from acp import schema
 from acp.core import DEFAULT_STDIO_BUFFER_LIMIT_BYTES
 
+from infer.core.messages import Json
 from infer.core.version import VERSION
 from infer.fronts.acp.editor import Editor
 from infer.fronts.acp.session import OpenAgent, Session, explained
@@ -19,12 +20,15 @@ from infer.host.settings.layers import Settings
 from infer.host.settings.load import load
 from infer.host.users import current_user
 
+Servers = list[Any] | None  # the editor's MCP servers
+
 PAGE = 50
 INVALID, NOT_FOUND = -32602, -32002
 GREETING_DELAY = 0.05  # seconds; editors drop updates for a session until they have handled the reply that names it
 CAPABILITIES = {
     "loadSession": True,
     "promptCapabilities": {"image": True, "embeddedContext": True},
+    "mcpCapabilities": {"http": True, "sse": True},
     "sessionCapabilities": {"list": {}, "resume": {}, "close": {}},
 }
 
@@ -64,17 +68,21 @@ class Server:
             auth_methods=[],
         )
 
-    async def new_session(self, cwd: str, **_: Any) -> schema.NewSessionResponse:
-        session = await self._open(session_id := new_id(), cwd, is_saved=False)
+    async def new_session(self, cwd: str, mcp_servers: Servers = None, **_: Any) -> schema.NewSessionResponse:
+        session = await self._open(session_id := new_id(), cwd, mcp_servers, is_saved=False)
         return schema.NewSessionResponse(session_id=session_id, modes=session.modes)
 
-    async def load_session(self, session_id: str, cwd: str, **_: Any) -> schema.LoadSessionResponse:
-        session = await self._open(session_id, cwd, is_saved=True)
+    async def load_session(
+        self, session_id: str, cwd: str, mcp_servers: Servers = None, **_: Any
+    ) -> schema.LoadSessionResponse:
+        session = await self._open(session_id, cwd, mcp_servers, is_saved=True)
         await session.replay()
         return schema.LoadSessionResponse(modes=session.modes)
 
-    async def resume_session(self, session_id: str, cwd: str, **_: Any) -> schema.ResumeSessionResponse:
-        session = await self._open(session_id, cwd, is_saved=True)
+    async def resume_session(
+        self, session_id: str, cwd: str, mcp_servers: Servers = None, **_: Any
+    ) -> schema.ResumeSessionResponse:
+        session = await self._open(session_id, cwd, mcp_servers, is_saved=True)
         return schema.ResumeSessionResponse(modes=session.modes)
 
     async def list_sessions(
@@ -105,9 +113,9 @@ class Server:
             raise acp.RequestError(NOT_FOUND, f"The session {session_id} is not open. Load it, or begin a new one.")
         return self.sessions[session_id]
 
-    async def _open(self, session_id: str, cwd: str, is_saved: bool) -> Session:
+    async def _open(self, session_id: str, cwd: str, servers: Servers, is_saved: bool) -> Session:
         with explained():
-            settings = self._settings_in(cwd)
+            settings = self._settings_in(cwd, servers)
             path = _store(settings).path_of(session_id)
         if session_id in self.sessions:
             await self.close_session(session_id)
@@ -123,10 +131,11 @@ class Server:
         asyncio.get_running_loop().call_later(GREETING_DELAY, session.greet)
         return session
 
-    def _settings_in(self, cwd: str) -> Settings:
+    def _settings_in(self, cwd: str, servers: Servers = None) -> Settings:
         if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
             raise acp.RequestError(INVALID, f"There is no folder {cwd} to work in. Give an absolute path.")
-        return load(Path(cwd).resolve(), self._settings.env, {**self._settings.flags, "session": ""})
+        added = {"mcp.servers": [_entry(server) for server in servers]} if servers else {}
+        return load(Path(cwd).resolve(), self._settings.env, {**self._settings.flags, **added, "session": ""})
 
     def _page(self, cwd: str | None, skip: int) -> schema.ListSessionsResponse:
         with explained():
@@ -142,6 +151,13 @@ class Server:
             for each in found[:PAGE]
         ]
         return schema.ListSessionsResponse(sessions=sessions, next_cursor=str(skip + PAGE) if found[PAGE:] else None)
+
+
+def _entry(server: Any) -> Json:
+    """An MCP server as the setting `mcp.servers` has it."""
+    fields: Json = server.model_dump(include={"name", "type", "url", "headers", "command", "args", "env"})
+    pairs = {key: {each["name"]: each["value"] for each in fields[key]} for key in ("headers", "env") if key in fields}
+    return fields | pairs | ({"command": [fields["command"]]} if "command" in fields else {})
 
 
 def _store(settings: Settings) -> Store:
