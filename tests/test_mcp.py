@@ -31,7 +31,7 @@ def test_the_reference_server_gives_tools_images_resources_and_prompts(infer, mo
         infer("repl", *GRANT, stdin="go\n/mcp\n/s:args-prompt Prague\n")
     assert "s__echo" not in model.requests[0].tool_names
     assert "s__echo" in model.requests[1].tool_names
-    _, total, _, resources, resource = model.results()
+    _, total, _, resources, resource = model.results
     assert "is 5" in total
     assert "demo://resource/" in resources
     assert "Resource 1" in resource
@@ -66,7 +66,7 @@ def test_a_dropped_server_is_started_again_and_no_call_is_repeated(infer, model,
     configure(infer, s=small(tmp_path))
     model.play(call("s__crash"), call("s__pid"), kill_it)
     done = infer("--enable-mcp", "s", *GRANT, "go")
-    lost, first, second = model.results()
+    lost, first, second = model.results
     assert "may have run" in lost
     assert int(first) != int(second)
     assert (workspace / "marks").read_text().split() == ["start", "crash", "start", "start"]
@@ -79,7 +79,7 @@ def test_results_are_bounded_in_size_and_time(infer, model, tmp_path):
     configure(infer, s=small(tmp_path) | {"timeout_seconds": 1})
     model.play(lambda seen: call(next(name for name in seen.tool_names if "a_flood" in name)), call("s__slow"))
     infer(*GRANT, "/mcp s go")
-    flood, slow = model.results()
+    flood, slow = model.results
     assert 1000 < len(flood) < 50_000
     assert "no answer in 1 s" in slow
 
@@ -88,7 +88,7 @@ def test_after_a_servers_reply_a_tool_that_acts_needs_approval(infer, model, tmp
     configure(infer, s=small(tmp_path))
     model.play(call("s__pid"), call("s__crash"))
     done = infer("agent", "go", status=None)
-    assert model.results()[0].isdigit()
+    assert model.results[0].isdigit()
     assert "--allow-tool s__crash" in done.stdout + done.stderr
 
 
@@ -98,7 +98,7 @@ def test_a_dead_server_costs_one_notice(infer, model):
     done = infer("--enable-mcp", "s", "go")
     assert done.stdout == "Fine.\n"
     assert done.stderr.count("no-such-program was not found") == 1
-    assert "not available" in model.results()[0]
+    assert "not available" in model.results[0]
 
 
 def test_a_resumed_conversation_survives_the_death_of_a_loaded_server(infer, model, workspace):
@@ -172,3 +172,19 @@ def test_an_image_is_run_with_docker_and_ends_with_infer(infer, workspace, tmp_p
     expected = f"run --rm --interactive --init --env TOKEN --publish 127.0.0.1:{port}:{port} some/image t\n"
     assert (workspace / "ran").read_text() == expected
     wait_until(lambda: not is_listening(port))
+
+
+@pytest.mark.parametrize("transport", ["sse", "streamableHttp"])
+def test_a_remote_server_that_restarts_is_reached_again(infer, model, tmp_path, transport):
+    port = free_port()
+    with ExitStack() as running:
+
+        def restart(seen):
+            running.close()
+            running.enter_context(everything_over_http(tmp_path, transport, port))
+            return call("s__echo", message="two")
+
+        configure(infer, s={"url": running.enter_context(everything_over_http(tmp_path, transport, port))})
+        model.play(call("s__echo", message="one"), restart)
+        infer(*GRANT, "/mcp s go")
+    assert model.results == ["Echo: one", "Echo: two"]

@@ -35,7 +35,7 @@ class Route:
         self.status = 0  # of the latest HTTP response to a message
         self.is_container = bool(self.fields.get("oci") and self.fields.get("run", True))
         for key, shape in SHAPES.items():
-            if key in self.fields and not isinstance(self.fields[key], shape):  # type: ignore[arg-type]
+            if key in self.fields and not isinstance(self.fields[key], shape):
                 raise Unreachable(f"its `{key}` must be {'an object' if shape is dict else 'a number'}.")
         if not self.entry.target:
             raise Unreachable("its entry needs a `command`, a `url` or an `oci` image.")
