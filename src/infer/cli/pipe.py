@@ -29,7 +29,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
     given = gather(arguments, "" if "no-stdin" in flags else read_stdin())
     if not has_prompt(arguments, given):
         if sys.stdin.isatty() and not rules:
-            return int(module_of("repl").run(arguments, settings))
+            return int(module_of("chat").run(arguments, settings))
         raise UsageError('There is no prompt. Usage: infer [FLAGS] "PROMPT"; see `infer --help`.')
     front = Lines(
         stream="stream" in flags and not rules, verbose="verbose" in flags, thinking=settings["agent.show_thinking"]

@@ -1,0 +1,1 @@
+"""The full-screen chat: small widgets over the shared events and slash commands."""

@@ -1,0 +1,147 @@
+"""The things that stand in the transcript. Each draws itself as lines."""
+
+from itertools import starmap
+
+from rich.text import Text
+from textual.strip import Strip
+
+from infer.core.errors import ToolError
+from infer.core.messages import Call, Message, images_of, text_of
+from infer.fronts.chat.canvas import Canvas, plain
+
+BLANK = Strip([])
+FOLDED_LINES = 4
+FOLDED_PROMPT_LINES = 12
+QUIET_TOOLS = ("read", "grep", "glob", "tree", "todo", "load_kit")  # the line that names the call says enough
+
+
+class Block:
+    kind = ""  # blocks of a kind fold together
+
+    def __init__(self, text: str = "") -> None:
+        self.text = text
+        self.flipped = False  # by a click
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        raise NotImplementedError
+
+    def is_unfolded(self, canvas: Canvas) -> bool:
+        return (self.kind in canvas.unfolded) != self.flipped
+
+
+class Remark(Block):
+    """From infer itself: a notice, a command's output or an error."""
+
+    def __init__(self, text: str, style: str = "", mark: str = "") -> None:
+        super().__init__(text)
+        self._style, self._mark = style, mark
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        return canvas.draw(plain(self.text, self._style), self._mark, self._style)
+
+
+class Prompt(Block):
+    kind = "prompt"
+
+    def __init__(self, message: Message) -> None:
+        super().__init__("\n".join(filter(None, [text_of(message), " ".join("[image]" for _ in images_of(message))])))
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        lines = self.text.split("\n")
+        if not self.is_unfolded(canvas) and (hidden := len(lines) - FOLDED_PROMPT_LINES) > 1:
+            lines = [lines[0], f"… {hidden} more lines", *lines[1 - FOLDED_PROMPT_LINES :]]  # attachments come first
+            lines = [line[:2000] for line in lines]
+        return canvas.draw(plain("\n".join(lines)), "›", "accent", fill="prompt")
+
+
+class Reply(Block):
+    kind = "raw"
+
+    def __init__(self, text: str = "", *, is_whole: bool = True) -> None:
+        super().__init__(text)
+        self.is_whole = is_whole
+        self._drawn: dict[object, list[Strip]] = {}
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        from infer.fronts.chat.markdown import ChatMarkdown, Piece, pieces
+
+        if self.kind in canvas.unfolded:
+            return canvas.draw(plain(self.text), "●", "accent")
+        known, self._drawn = self._drawn, {}
+        lines: list[Strip] = []
+        # Short replies are drawn again whole, which mends what a cut between pieces got wrong.
+        for piece in [Piece(self.text, False)] if self.is_whole and len(self.text) < 4000 else pieces(self.text):
+            key, mark = (canvas, piece, not lines), "" if lines else "●"
+            if key not in known:
+                known[key] = canvas.draw(ChatMarkdown(piece.source, canvas.code_theme), mark, "accent")
+            self._drawn[key] = known[key]
+            lines += [BLANK] * bool(lines and not piece.continues) + _trimmed(known[key], mark)
+        return lines
+
+
+class Thought(Block):
+    kind = "thinking"
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        if self.is_unfolded(canvas):
+            return canvas.draw(plain(self.text.strip(), "dim italic"), "▾", "muted")
+        latest = " ".join(self.text[-canvas.width :].split())[14 - canvas.width :]
+        return canvas.draw(
+            plain(f"Thinking: {'…' * (len(self.text) > len(latest) + 2)}{latest}", "dim italic"), "▸", "muted"
+        )
+
+
+class ToolCall(Block):
+    kind = "call"
+
+    def __init__(self, call: Call) -> None:
+        super().__init__()
+        self.call = call
+        self.result: Message | None = None
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        unfolded, result = self.is_unfolded(canvas), self.result or {}
+        title = Text.assemble((self.call.name, "bold"), " ", plain(_subject(self.call, unfolded)))
+        if not unfolded:
+            title.truncate(canvas.width - 2, overflow="ellipsis")
+        mark, style = ("○", "warning") if not result else ("✗", "bad") if result.get("error") else ("✓", "good")
+        body = list(starmap(plain, self._body(result)))
+        shown = len(body) if unfolded else self._folded_length(result)
+        if len(body) > shown + 1 and shown:
+            body[shown:] = [plain(f"… {len(body) - shown} more lines", "dim italic")]
+        for line in body:
+            if not unfolded:
+                line.expand_tabs()
+                line.truncate(canvas.width - 2, overflow="ellipsis")
+        return canvas.draw(Text("\n").join([title, *body] if shown else [title]), mark, style)
+
+    def _folded_length(self, result: Message) -> int:
+        if result.get("error"):
+            return 2 * FOLDED_LINES
+        return 0 if self.call.name in QUIET_TOOLS else 3 * FOLDED_LINES if "diff" in result else FOLDED_LINES
+
+    def _body(self, result: Message) -> list[tuple[str, str]]:
+        if "diff" in result:
+            lines = [line for line in str(result["diff"]).split("\n") if not line.startswith(("--- ", "+++ "))]
+            return [(line, {"+": "good", "-": "bad"}.get(line[:1], "muted")) for line in lines]
+        return [(line, "muted") for line in text_of(result).rstrip().split("\n")] if result else []
+
+
+def _subject(call: Call, whole: bool) -> str:
+    """The values of the arguments that a person would look for first."""
+    try:
+        arguments = call.arguments
+    except ToolError:
+        return call.raw_arguments[:200]
+    if whole and call.name != "bash":
+        return " ".join(f"{key}={value!r:.2000}" for key, value in arguments.items())
+    named = [str(arguments[key]) for key in ("command", "pattern", "path", "url", "query") if key in arguments]
+    subject = " ".join(named or (str(value) for value in arguments.values() if not isinstance(value, list | dict)))
+    return subject if whole else " ↵ ".join(subject[:1000].split("\n"))
+
+
+def _trimmed(lines: list[Strip], mark: str) -> list[Strip]:
+    """Rich begins a list or a table with an empty line."""
+    if len(lines) < 2 or lines[0].text[len(mark) :].strip() or len(lines[0]) > 1:
+        return lines
+    return [Strip([next(iter(lines[0])), *list(lines[1])[1:]]), *lines[2:]]
