@@ -1,14 +1,12 @@
 """An approval on a plain terminal."""
 
 import os
-import shlex
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
+from infer.core.errors import InferError
 from infer.core.events import Approval, Decision
 from infer.host.bash.risk import risk_of
+from infer.host.editor import edit_text
 from infer.host.terminal import ask, spelled_out, tell
 
 MARKS = {"safe": "[safe] ", "unknown": "[unknown risk] ", "danger": "[DANGER] "}
@@ -43,12 +41,8 @@ def _ask(approval: Approval, is_command: bool) -> str | None:
 
 
 def _edit(command: str) -> str:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    with tempfile.TemporaryDirectory() as folder, open("/dev/tty", "r+b", buffering=0) as terminal:
-        path = Path(folder, "command.sh")
-        path.write_text(f"{command}\n", "utf-8", "replace")
-        line = f"{editor} {shlex.quote(str(path))}"
-        if subprocess.call(line, shell=True, stdin=terminal, stdout=terminal, stderr=terminal) or not path.exists():
-            tell(f"infer: {editor} failed, so the command is unchanged. Set EDITOR to your editor.")
-            return command
-        return path.read_text("utf-8-sig", "replace").strip()
+    try:
+        return edit_text(command, ".sh", os.environ)
+    except InferError as error:
+        tell(f"infer: {error}")
+        return command
