@@ -57,6 +57,7 @@ class Decision(NamedTuple):
     approved: bool
     always: bool = False
     arguments: Json | None = None  # the call as the user edited it
+    reason: str = ""  # the user's own words with a no, for the model
 
 
 class Question(NamedTuple):
