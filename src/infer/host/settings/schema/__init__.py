@@ -12,6 +12,7 @@ NAMES = [
     "permissions",
     "coding",
     "web",
+    "browser",
     "checkpoints",
     "subagents",
     "memory",
@@ -24,6 +25,7 @@ NAMES = [
     "mcp",
     "skills",
     "sources",
+    "pair",
 ]
 TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]
 SCHEMA: dict[str, Setting] = {row.key: row for topic in TOPICS for row in topic.SETTINGS}

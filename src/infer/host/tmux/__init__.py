@@ -1,0 +1,1 @@
+"""The user's tmux server, and the terminals and shells in its panes."""
