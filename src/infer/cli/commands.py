@@ -10,6 +10,7 @@ COMMANDS = {
     "acp": "Serve an editor: Zed, JetBrains or Neovim",
     "init": "Set up a project's .infer folder",
     "config": "Read and change settings",
+    "keybindings": "List and change the chat's keys",
     "trust": "Let this project's settings apply",
     "status": "Check the model, the sandbox and the settings",
     "models": "List the models at hand, with context sizes and prices",
@@ -25,6 +26,7 @@ COMMANDS = {
     "export": "Write a conversation as Markdown",
     "undo": "Restore the files that the latest turn changed",
     "env": "Write a .env.example with the providers' keys",
+    "shell-init": "Print tab completion, and a key that writes commands, for bash, zsh or fish",
     "version": "Print the version",
 }
 
