@@ -1,0 +1,106 @@
+"""A screen with files on one side and the chosen file on the other."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.containers import Container
+from textual.screen import Screen
+from textual.widgets import Static
+
+from infer.core.context import Settings
+from infer.core.errors import InferError
+from infer.fronts.chat.canvas import Canvas
+from infer.fronts.chat.panels.pager import Pager, one_line
+from infer.host.editor import edit_file
+
+
+class TwoPanes(Screen[None]):
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (72, "wide")]  # noqa: RUF012
+    DEFAULT_CSS = """
+    TwoPanes {
+        #panes { layout: horizontal; height: 1fr; }
+        Pager { height: 1fr; padding-left: 1; border-top: solid $panel; border-title-color: $text-primary; }
+        #files { width: 32%; max-width: 48; }
+        #content { width: 1fr; }
+        &.narrow #panes { layout: vertical; }
+        &.narrow #files { width: 1fr; max-width: 100%; height: 35%; }
+        #notice { display: none; max-height: 6; padding: 0 1; }
+        #hints { padding: 0 1; border-top: solid $panel; color: $text-muted; }
+    }
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.files, self.content = Pager("files"), Pager("content")
+        self._notice, self._hints = Static(id="notice"), Static(id="hints")
+        self._one_at_a_time = asyncio.Lock()
+        self.canvas = Canvas(0, self.app.current_theme)
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.files, self.content, id="panes")
+        yield self._notice
+        yield self._hints
+
+    def in_turn(self, step: Callable[[], Awaitable[None]]) -> None:
+        """Keys typed ahead act on what the earlier ones leave, while the screen stays alive."""
+
+        async def run() -> None:
+            async with self._one_at_a_time:
+                try:
+                    await step()
+                except (InferError, OSError) as error:
+                    self.say(str(error), "bad")
+
+        self.run_worker(run)  # type: ignore[arg-type]
+
+    def on_key(self, event: events.Key) -> None:
+        """Keys that were meant for a screen on top of this one are dropped."""
+
+        async def press() -> None:
+            if self.is_active:
+                await self.press(event.character if event.is_printable and event.character else event.key)
+
+        event.stop()
+        self.in_turn(press)
+
+    async def press(self, key: str) -> None:
+        raise NotImplementedError
+
+    def say(self, text: str = "", style: str = "") -> None:
+        self._notice.update(Text("\n".join(map(one_line, text.split("\n"))), self.canvas.style(style)))
+        self._notice.display = bool(text)
+
+    def hint(self, hints: str) -> None:
+        self._hints.update(key_hints(hints, self.canvas))
+
+    def edit(self, path: Path) -> None:
+        if not path.is_file():
+            raise InferError("Only a regular file can be edited.")
+        try:
+            with self.app.suspend():
+                failure = _failure_of(lambda: edit_file(path, self.settings.env))
+        except SuspendNotSupported:
+            failure = "An editor needs a terminal."
+        if failure:
+            raise InferError(failure)
+
+
+def key_hints(hints: str, canvas: Canvas) -> Text:
+    """From "a stage, esc close". A line never breaks inside a hint."""
+    pairs = (hint.replace(" ", "\xa0").partition("\xa0") for hint in hints.split(", "))
+    return Text("  ").join(Text.assemble((key, canvas.style("accent")), gap, does) for key, gap, does in pairs)
+
+
+def _failure_of(action: Callable[[], object]) -> str:
+    """An exception that leaves `suspend()` leaves the application suspended."""
+    try:
+        action()
+    except (InferError, OSError) as error:
+        return str(error)
+    return ""
