@@ -7,6 +7,7 @@ from infer.core.errors import InferError
 EXTRAS: dict[str, str] = {
     "a2a": "a2a",  # each extra of pyproject.toml, and a module that only it brings
     "acp": "acp",
+    "browser": "textual_serve",
     "mcp": "mcp",
     "web": "markdownify",
 }
