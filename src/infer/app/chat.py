@@ -8,15 +8,18 @@ from infer.app.agent import Agent
 from infer.app.kits import kits_for
 from infer.app.mentions import compose
 from infer.app.model_choice import with_fallbacks
-from infer.app.prefixes import split_prefixes
+from infer.app.prefixes import joined, split_prefixes
 from infer.app.slash.table import COMMANDS
 from infer.core.context import Context
-from infer.core.errors import UsageError
+from infer.core.errors import InferError, UsageError
 from infer.core.kits import Toolbox
 from infer.core.messages import Message
 from infer.core.slash import SlashCommand
+from infer.host.settings.layers import setting_key
+from infer.rules.budget import Budget
 
 MODEL_SETTINGS = "agent.model agent.fallback_models agent.max_tokens models url api_key gateway client pricing"
+AT_ONCE = ("/mode", "/hitl")  # these must hold for the very next call
 
 
 class Chat:
@@ -24,6 +27,7 @@ class Chat:
         """A front's own commands replace shared ones of the same name."""
         self.agent = agent
         self._own_commands = tuple(own_commands)
+        self._changed: set[str] = set()  # the settings that were changed for this conversation
         self.on_switch: Callable[[], None] = lambda: None
 
     @property
@@ -39,11 +43,15 @@ class Chat:
     def submit(self, typed: str) -> str:
         """Do what the user typed. The result is a command's output; a turn shows itself through events."""
         self.ctx.cancel.clear()
+        if _is_direct(typed):
+            from infer.app.direct import run_directly
+
+            return run_directly(self.agent, typed.strip())
         rest, keys = split_prefixes(self.agent, typed.strip())
         name, text = (*rest.split(maxsplit=1), "", "")[:2]
         outcome = self.find(name[1:]).run(self, text) if _is_command(name) else self.compose(rest)
         if isinstance(outcome, dict):
-            self.send(outcome | keys)
+            self.send(joined(outcome, keys | ({"commands": [name[1:]]} if _is_command(name) else {})))
         return outcome if isinstance(outcome, str) else ""
 
     def compose(self, typed: str) -> Message | None:
@@ -52,32 +60,54 @@ class Chat:
     def send(self, prompt: Message) -> Message:
         return self.agent.run(prompt)
 
-    def steer(self, typed: str) -> None:
-        """From any thread, while a turn runs: the model gets the message at its next step."""
-        if message := self.compose(typed.strip()):
-            self.ctx.inbox.append(message | {"steer": True})
+    def steer(self, typed: str) -> bool:
+        """From any thread, while a turn runs: a message reaches the model at its next step, and a mode holds at once.
 
-    def switch(self, conversation: str = "") -> None:
-        """Go to a saved conversation, or to a new one. The model and the mode stay."""
+        False for any other command, which the front submits when the turn has ended.
+        """
+        name, text = (*typed.strip().split(maxsplit=1), "", "")[:2]
+        try:
+            if name in AT_ONCE:
+                self.ctx.notify(str(self.find(name[1:]).run(self, text)))
+            elif _is_command(name) or _is_direct(typed):
+                return False
+            elif message := self.compose(typed.strip()):
+                self.ctx.inbox.append(message | {"steer": True})
+        except InferError as error:  # which must not end the turn
+            self.ctx.notify(str(error))
+        return True
+
+    def switch(self, conversation: str = "", *, keep_settings: bool = False) -> None:
+        """Go to a saved conversation, or to a new one. The model, the mode and the money spent stay."""
         old = self.agent
         settings = old.settings.copy()
+        dropped = set() if keep_settings else set(self._changed)
+        for key in dropped:
+            settings.drop_override(key)
         settings.override("session", "")
         settings.override("agent.model", old.ctx.model.name)
         self.agent = Agent(settings, old.profile, old.ctx.front, resume=conversation)
+        self._changed -= dropped
         self.ctx.mode = old.ctx.mode
+        budget = next(rule for rule in old.ctx.rules if isinstance(rule, Budget))
+        self.ctx.rules = [budget if isinstance(rule, Budget) else rule for rule in self.ctx.rules]
         old.close()
         self.on_switch()
 
     def change_setting(self, key: str, value: str) -> None:
-        """For this chat alone. What was built from the old value is built again."""
+        """For this conversation alone. What was built from the old value is built again."""
         ctx, settings = self.ctx, self.agent.settings
+        if setting_key(key) == ("agent", "mode"):
+            settings.override(key, value)
+            ctx.mode = settings["agent.mode"] or ctx.mode
+            return
         trial = settings.copy()
         trial.override(key, value)
         if any(trial[each] != settings[each] for each in MODEL_SETTINGS.split()):
             old, ctx.model = ctx.model, with_fallbacks(trial, trial["agent.model"] or ctx.model.name)
             old.close()
         settings.override(key, value)
-        ctx.mode = settings["agent.mode"] or ctx.mode
+        self._changed.add(key)
         ctx.tools, ctx.system = Toolbox(kits_for(ctx, self.agent.profile, ())), ""
         self.agent.add_extension_kits()
 
@@ -94,6 +124,11 @@ class Chat:
 
         hint = "".join(f" Did you mean /{near}?" for near in get_close_matches(name, self.commands, n=1))
         raise UsageError(f"There is no command /{name}.{hint} /help lists them.")
+
+
+def _is_direct(typed: str) -> bool:
+    """`![` begins an image in Markdown."""
+    return typed.lstrip().startswith("!") and not typed.lstrip().startswith("![")
 
 
 def _is_command(word: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from infer.core.context import Context
+from infer.core.context import Context, Settings
 from infer.core.errors import InferError
 from infer.core.folds import sources_of
 from infer.core.messages import Message, text_of, user
@@ -58,17 +58,17 @@ def listing(folder: Path, limit: int) -> str:
 
 
 def _files(ctx: Context, typed: str) -> Iterator[Message]:
-    for name, path in dict(_existing_paths(ctx, typed)).items():
+    for name, path in dict(existing_paths(ctx.settings, typed)).items():
         try:
             yield _mentioned(ctx, path, name)
         except (InferError, OSError) as error:
             ctx.notify(f"@{name} is not attached. {error}")
 
 
-def _existing_paths(ctx: Context, typed: str) -> Iterator[tuple[str, Path]]:
+def existing_paths(settings: Settings, typed: str) -> Iterator[tuple[str, Path]]:
     for quoted, bare in re.findall(PATH, typed):
         for name in filter(None, (quoted, bare, bare.rstrip(CLOSING), bare.rstrip(CLOSING).removesuffix("'s"))):
-            path = absolute(name, ctx.settings.home, ctx.workspace)
+            path = absolute(name, settings.home, settings.workspace)
             if os.path.isfile(path) or os.path.isdir(path):
                 yield name, path
                 break

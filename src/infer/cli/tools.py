@@ -11,40 +11,22 @@
 
 from collections.abc import Iterator
 
+from infer.app.direct import run_tool
 from infer.app.kits import KITS, tools_of
 from infer.app.profiles import CHAT, CODING
 from infer.app.without_model import open_without_model
 from infer.cli.arguments import Arguments
 from infer.cli.listing import print_listing
 from infer.cli.verbs import Verbs, dispatch
-from infer.core.context import Context
 from infer.core.errors import ToolError, UsageError
-from infer.core.events import Approval, Decision
 from infer.core.kits import Toolbox
-from infer.core.loop import run_call
 from infer.core.messages import Call, Json
-from infer.core.tools import Invocation, Tool
+from infer.core.tools import Tool
 from infer.fronts.lines import Lines, print_answer
-from infer.host.settings.keys import below
 from infer.host.settings.layers import Settings
-from infer.rules.permission.steps import step_needed
 from infer.rules.permission.verdict import explain
 
 MODES = ("plan", "standard", "auto", "yolo")
-
-
-class Approving(Lines):
-    """Says yes to the call. As anywhere, a plain yes does not lift the sandbox."""
-
-    ctx: Context
-
-    def approve(self, approval: Approval) -> Decision | None:
-        call = approval.call
-        if call and call.name == "bash":
-            bash = self.ctx.tools.find(call.name)
-            if step_needed(self.ctx, Invocation(call, bash, bash.check(call.arguments, bash.parameters))):
-                return super().approve(approval)
-        return Decision(approved=True)
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
@@ -79,10 +61,8 @@ def _execute(arguments: Arguments, settings: Settings, name: str, json_text: str
     except ToolError:
         raise UsageError("""The arguments must be one JSON object, such as '{"path": "README.md"}'.""") from None
     settings.override("tools.safety.read_before_write", False)
-    front = Approving()
-    with open_without_model(settings, CODING, front) as agent:
-        front.ctx = agent.ctx
-        result = run_call(agent.ctx, Call("by-hand", _proper_name(agent.ctx.tools, name), json_text))
+    with open_without_model(settings, CODING, Lines()) as agent:
+        result = run_tool(agent.ctx, name, json_text)
     print_answer(result.text)
     return int(result.error)
 
@@ -91,10 +71,3 @@ def _validate(arguments: Arguments, settings: Settings, command: str) -> int:
     verdicts = {mode: explain(settings, command, mode) for mode in MODES}
     print_listing(arguments, [{"mode": mode, "verdict": verdict} for mode, verdict in verdicts.items()])
     return 0 if verdicts["standard"].startswith("allowed") else 1
-
-
-def _proper_name(toolbox: Toolbox, name: str) -> str:
-    for spelling in (name, below(("tools",), name)[-1]):
-        if any(kit.may_have(spelling) for kit in toolbox.kits.values()):
-            return spelling
-    raise ToolError(f"There is no tool {name}, or it is switched off. See `infer tools list`.")

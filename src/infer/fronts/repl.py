@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 
 from infer.app.chat import Chat
+from infer.app.status_line import Status
 from infer.app.titles import name_in_background
 from infer.core.errors import InferError
 from infer.core.events import Event, Logged
@@ -12,19 +13,23 @@ from infer.core.messages import Message
 from infer.core.slash import Leave
 from infer.core.usage import totals
 from infer.fronts.lines import Lines, print_answer
+from infer.host.input_history import InputHistory
 from infer.host.terminal import tell
 
 
 class Repl(Lines):
-    """Ctrl-C ends a turn, and Ctrl-D the chat. A line typed while the model works steers it."""
+    """Ctrl-C ends a turn, and Ctrl-D the chat. A line typed while the model works steers it, or waits."""
 
     _chat: Chat | None = None
+    _waiting: tuple[str, ...] = ()  # commands that were typed during a turn
 
     def show(self, event: Event) -> None:
         super().show(event)
         if isinstance(event, Logged) and self._chat and sys.stdin.isatty():
             while select.select([sys.stdin], [], [], 0)[0] and (line := sys.stdin.readline()):
-                self._chat.steer(line)
+                if not self._chat.steer(line):
+                    self._waiting += (line,)
+                    self.tell(f"{line.split()[0]} will run when this turn ends.")
 
     def run(self, chat: Chat, first: Message | None = None) -> int:
         """Where lines are piped in, the status says whether all were answered."""
@@ -34,7 +39,7 @@ class Repl(Lines):
         while True:
             try:
                 prompt, first = first, None
-                self._take(chat, prompt or read())
+                self._take(chat, prompt or self._next_waiting() or read())
             except (EOFError, Leave):
                 return int(failed and not at_terminal)
             except KeyboardInterrupt:
@@ -44,6 +49,10 @@ class Repl(Lines):
             except InferError as error:
                 failed = True
                 self._end_turn(str(error))
+
+    def _next_waiting(self) -> str:
+        line, self._waiting = "".join(self._waiting[:1]), self._waiting[1:]
+        return line
 
     def _take(self, chat: Chat, typed: str | Message) -> None:
         log, before = chat.ctx.log, len(chat.ctx.log.entries)
@@ -70,15 +79,24 @@ def _greet(chat: Chat) -> None:
 
 def _line_editor(chat: Chat) -> Callable[[], str]:
     from prompt_toolkit import PromptSession
+    from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
     from prompt_toolkit.completion import WordCompleter
+    from prompt_toolkit.history import InMemoryHistory
     from prompt_toolkit.output import create_output
 
+    history, status = InputHistory(chat.ctx.settings), Status(chat.ctx)
     session: PromptSession[str] = PromptSession(
-        "> ",
+        history=InMemoryHistory(history.entries),
+        auto_suggest=AutoSuggestFromHistory(),
         completer=WordCompleter([f"/{name}" for name in chat.commands], sentence=True),
         complete_while_typing=False,
         reserve_space_for_menu=0,
         enable_open_in_editor=True,
         output=create_output(always_prefer_tty=True),
     )
-    return session.prompt
+
+    def read() -> str:
+        history.add(typed := session.prompt(status.following(chat.ctx).line() or "> "))
+        return typed
+
+    return read

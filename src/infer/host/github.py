@@ -3,13 +3,18 @@
 import json
 import shutil
 import subprocess
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.messages import Json
 from infer.host.git import find_repository
 
+T = TypeVar("T")
+
 TIMEOUT = 10
+MAX_LISTED = 200
 MAX_BODY = 12_000
 MAX_COMMENT = 2_000
 RECENT_COMMENTS = 10
@@ -18,12 +23,25 @@ NO_REMOTE = ("no git remotes", "none of the git remotes")
 
 def read_issue(settings: Settings, number: str) -> str:
     """Its title, body and recent comments. Empty where there is no gh, or no repository on GitHub."""
+    return _ask_gh(settings, ["view", number, "--json", "title,state,body,comments"], _as_text) or ""
+
+
+def open_issues(settings: Settings) -> dict[str, str]:
+    """The latest titles, by number. Empty if gh gives none, for whatever reason."""
+    words = ["list", "--limit", str(MAX_LISTED), "--json", "number,title"]
+    try:
+        return _ask_gh(settings, words, lambda rows: {str(row["number"]): str(row["title"]) for row in rows}) or {}
+    except InferError:
+        return {}
+
+
+def _ask_gh(settings: Settings, words: list[str], read: Callable[[Any], T]) -> T | None:
     gh = shutil.which("gh", path=settings.env.get("PATH", ""))
     if not (gh and find_repository(settings.workspace)):
-        return ""
+        return None
     try:
         done = subprocess.run(
-            [gh, "issue", "view", number, "--json", "title,state,body,comments"],
+            [gh, "issue", *words],
             cwd=settings.workspace,
             env={**settings.env, "NO_COLOR": "1", "CLICOLOR_FORCE": "0", "GH_PROMPT_DISABLED": "1"},
             stdin=subprocess.DEVNULL,
@@ -33,10 +51,10 @@ def read_issue(settings: Settings, number: str) -> str:
             timeout=TIMEOUT,
             check=True,
         )
-        return _as_text(json.loads(done.stdout))
+        return read(json.loads(done.stdout))
     except subprocess.CalledProcessError as failure:
         if any(sign in failure.stderr for sign in NO_REMOTE):
-            return ""
+            return None
         reason = failure.stderr.strip().partition("\n")[0][:200] or f"exit status {failure.returncode}"
         raise InferError(f"gh failed: {reason}") from None
     except subprocess.TimeoutExpired:

@@ -7,6 +7,7 @@ from infer.core.errors import ToolError
 from infer.core.tools import Effect, Result, tool
 from infer.host.sandbox.shell import FULL, OFFLINE, Shell
 
+LONGEST_TIMEOUT = 10**9
 SIGNS_OF_NO_NETWORK = (
     "network is unreachable",
     "could not resolve",
@@ -39,23 +40,29 @@ def bash(
     if not command.strip() or "\0" in command:
         raise ToolError("command must be a shell command, without NUL characters.")
     shell = ctx.use(Shell)
-    limit = min(timeout, 10**9) if timeout and timeout > 0 else None
+    limit = min(timeout, LONGEST_TIMEOUT) if timeout and timeout > 0 else None
     if background:
         name = shell.run_in_background(command, limit, escalate)
-        started = f"Started job {name}. Its output goes to {shell.jobs[name].output.path}"
-        if kit := ctx.tools.kits.get("jobs"):
-            started += f"\nThe kit jobs has {', '.join(kit.tools)}."
-        return Result(started)
+        return Result(f"Started job {name}. {_how_to_follow(ctx, name)}")
     limit = limit or ctx.settings["tools.bash.timeout"]
-    job, notes = shell.run(command, limit, escalate)
+    job, notes, name = shell.run(command, limit, escalate, movable=True)
     output = job.output.read().rstrip()
-    if job.timed_out:
+    if name:
+        notes.append(
+            f"The user sent this to the background, where it goes on as job {name}. {_how_to_follow(ctx, name)}"
+        )
+    elif job.timed_out:
         notes.append(f"Timed out after {limit} s and was ended. Give a longer timeout, or set background.")
     elif job.status:
         notes += [f"Exit status {job.status}", *_advice(output.lower(), shell.level(escalate))]
     if not output:
         notes.insert(0, "No output." if notes else "The command succeeded and printed nothing.")
     return Result("\n".join(filter(None, [output, *(f"[{note}]" for note in notes)])), error=bool(job.status))
+
+
+def _how_to_follow(ctx: Context, name: str) -> str:
+    tools = f"\nThe kit jobs has {', '.join(kit.tools)}." if (kit := ctx.tools.kits.get("jobs")) else ""
+    return f"Its output goes to {ctx.use(Shell).jobs[name].output.path}{tools}"
 
 
 def _advice(output: str, level: str) -> list[str]:

@@ -12,6 +12,7 @@ from infer.host.sandbox.sandbox import Sandbox
 CHUNK = 2**16
 KILLED = 137
 GRACE_SECONDS = 2
+GLANCE_SECONDS = 0.1
 
 
 class Job:
@@ -20,6 +21,7 @@ class Job:
         self.output = output
         self.status: int | None = None
         self.timed_out = False
+        self.is_released = False  # any thread may set this, to end `attend`
         self._stopped = False
         self._sandbox = sandbox
         self._pipe, inlet = os.pipe()
@@ -43,6 +45,20 @@ class Job:
         """End the command and all that it started."""
         self._stopped = True
         self._sandbox.stop(self._serial)
+
+    def attend(self, seconds: float) -> bool:
+        """As `wait`, unless the job is released while it runs. Then it needs another `wait`, and this is False."""
+        deadline = time.monotonic() + seconds
+        try:
+            while (left := deadline - time.monotonic()) > 0 and not self._collect(min(left, GLANCE_SECONDS)):
+                if self.is_released:
+                    return False
+        except BaseException:
+            self._end()
+            self._let_go()
+            raise
+        self.wait(0)
+        return True
 
     def wait(self, seconds: float | None) -> None:
         """Collect output until the shell exits, which may be long before the pipe closes."""

@@ -29,6 +29,7 @@ SHAPING_SETTINGS = (
 class Outcome(NamedTuple):
     job: "Job"
     notes: list[str]  # what the sandbox did besides running the command
+    name: str  # the job's id, if the user sent it to the background
 
 
 class Shell:
@@ -36,6 +37,7 @@ class Shell:
 
     def __init__(self, ctx: Context) -> None:
         self.jobs: dict[str, Job] = {}  # those started in the background, by id
+        self._foreground: Job | None = None
         self._ctx = ctx
         self._lock = threading.RLock()
         self._boundary: Boundary | None = None
@@ -61,32 +63,45 @@ class Shell:
         with self._lock:
             return self._opening(self.level()).wait().backend
 
-    def run(self, command: str, seconds: float, escalate: str | None = None) -> Outcome:
+    def run(self, command: str, seconds: float, escalate: str | None = None, *, movable: bool = False) -> Outcome:
+        """A `movable` command may be sent to the background meanwhile."""
         job = self._start(command, self.level(escalate))
+        self._foreground = job if movable else None
         try:
             with self._ctx.cancel.on(job.stop):
-                job.wait(seconds)
+                name = "" if job.attend(seconds) else self._keep(job, None)
         except BaseException:
             job.stop()
             raise
         finally:
+            self._foreground = None
             notes = self._finish(confined=self.level(escalate) != FULL)
         self._ctx.cancel.check()
-        return Outcome(job, notes)
+        return Outcome(job, notes, name)
 
     def run_in_background(self, command: str, seconds: float | None, escalate: str | None = None) -> str:
         """The job's id."""
         with self._lock:
-            job = self._start(command, self.level(escalate))
-            job.output.keep_in_file()
-            threading.Thread(target=job.wait, args=[seconds], daemon=True).start()
-            self.jobs[name := str(len(self.jobs) + 1)] = job
-            return name
+            return self._keep(self._start(command, self.level(escalate)), seconds)
+
+    def send_to_background(self) -> bool:
+        """From any thread. False if no command is being waited for."""
+        if job := self._foreground:
+            job.is_released = True
+        return job is not None
 
     def close(self) -> None:
         with self._lock:
             self._inspect(between_commands=True)
             self._close_sandboxes(*self._openings)
+
+    def _keep(self, job: "Job", seconds: float | None) -> str:
+        with self._lock:
+            if not job.output.path:
+                job.output.keep_in_file()
+            threading.Thread(target=job.wait, args=[seconds], daemon=True).start()
+            self.jobs[name := str(len(self.jobs) + 1)] = job
+            return name
 
     def _start(self, command: str, level: str) -> "Job":
         from infer.host.sandbox.job import Job
