@@ -44,6 +44,14 @@ def script(path, text):
     write(path, f"#!/bin/sh\n{text}\n").chmod(0o755)
 
 
+async def commit_in_panel(screen, message):
+    await screen.enter("/diff")
+    await screen.until("+new")
+    await screen.press("c")
+    await screen.until("Commit: 1")
+    await screen.press(*message, "enter")
+
+
 async def test_outside_a_repository_one_line_says_so(chat):
     async with chat() as screen:
         await screen.enter("/diff")
@@ -87,11 +95,7 @@ async def test_a_failing_hook_is_shown_and_the_message_outlasts_the_panel(chat, 
     git("add", "a.txt")
     script(workspace / ".git/hooks/pre-commit", "echo '[red]lint failed'; exit 1")
     async with chat() as screen:
-        await screen.enter("/diff")
-        await screen.until("+new")
-        await screen.press("c")
-        await screen.until("Commit: 1")
-        await screen.press(*"Mine", "enter")
+        await commit_in_panel(screen, "Mine")
         await screen.until("[red]lint failed")
         await screen.press("escape", "c")
         await screen.until("Commit: 1")
@@ -103,11 +107,7 @@ async def test_escape_stops_a_hook_that_hangs(chat, git, workspace):
     git("add", "a.txt")
     script(workspace / ".git/hooks/pre-commit", "touch .git/began; sleep 60")
     async with chat() as screen:
-        await screen.enter("/diff")
-        await screen.until("+new")
-        await screen.press("c")
-        await screen.until("Commit: 1")
-        await screen.press("m", "enter")
+        await commit_in_panel(screen, "m")
         await screen.until((workspace / ".git/began").exists)
         await screen.press("escape")
         await screen.until("Not committed")
@@ -179,6 +179,18 @@ def test_discarding_a_deletion_spares_what_took_its_place(changes, git, workspac
     write(workspace / "a/work", "mine\n")
     with pytest.raises(InferError, match="would remove"):
         changes.discard(changes.listed()[0])
+
+
+async def test_a_pipe_in_place_of_a_file_hangs_nothing(chat, git, workspace):
+    git.commit({"a": "file\n", "b": ""})
+    (workspace / "a").unlink()
+    os.mkfifo(workspace / "a")
+    write(workspace / "b", "next\n")
+    async with chat() as screen:
+        await screen.enter("/diff")
+        await screen.press(*"dyvj")
+        await screen.until("+next")
+    assert (workspace / "a").is_fifo()
 
 
 def test_viewing_runs_nothing_that_the_repository_names(changes, git, workspace, home):
