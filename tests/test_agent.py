@@ -80,9 +80,9 @@ def test_ctrl_c_still_gives_the_totals(infer, model):
 
 
 def test_the_result_file_holds_the_answer(infer, tmp_path):
-    infer("agent", "--session-id", "mine", "--result-file", tmp_path / "new/result", "go")
+    infer("agent", "--session-id", "mine", "--result-file", tmp_path / "result", "go")
     expected = {"final_assistant": "All done.", "success": True, "session_id": "mine"}
-    assert json.loads((tmp_path / "new/result").read_text()) == expected
+    assert json.loads((tmp_path / "result").read_text()) == expected
 
 
 def test_a_terminal_gets_steps_then_the_answer_then_the_cost(infer, model):
@@ -133,3 +133,20 @@ def test_an_unanswered_request_is_refused(infer, model, workspace, stdin):
     with infer.start("agent", "--require-approval", "go", stdin=stdin, env=env) as process:
         assert process.wait(30) == 3
     assert not (workspace / "made").exists()
+
+
+def test_a_result_file_in_a_missing_folder_is_refused_at_the_start(infer, model, workspace):
+    assert "no folder nope" in infer("agent", "--result-file", "nope/result.json", "go", status=2).stderr
+    assert (model.requests, (workspace / "nope").exists()) == ([], False)
+
+
+def test_inference_gateways_own_keys_pass_in_silence_but_typos_do_not(infer):
+    infer.configure({"gateway": {"oci": "image", "urll": "x"}, "logging": {"debug": True}})
+    assert "unknown key gateway.urll (nearest: gateway.url)." in infer("agent", "go").stderr
+
+
+def test_a_refusal_suggests_only_the_refused_parts(infer, model):
+    model.play(bash("ls && python3 x.py && touch y"), bash("echo x > y"))
+    done = infer("agent", "--mode", "standard", "go", status=None)
+    assert "add 'python3 x.py' and 'touch *' to" in done.stderr
+    assert "To allow it, pass --mode auto" in done.stderr

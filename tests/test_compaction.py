@@ -162,7 +162,8 @@ def test_a_prompt_that_nearly_fills_the_window_is_not_compacted_at_every_step(in
 def test_the_run_goes_on_with_excerpts_if_no_summary_comes(infer, model, run, small, summary):
     long_chat(infer)
     serve(model, summary=summary)
-    assert run("go").stdout == "All done.\n"
+    done = run("go")
+    assert (done.stdout, "down to excerpts" in done.stderr) == ("All done.\n", True)
     assert re.search(rb"excerpts.*message 2 ", model.requests[-1].raw)
 
 

@@ -1,7 +1,7 @@
 import pexpect
 
-from support.command import wait_until
-from support.model import Broken, Http, Reply
+from support.command import wait_until, write
+from support.model import Broken, Http, Reply, bash, call
 
 
 def test_a_session_goes_on_in_the_repl(infer, model):
@@ -39,3 +39,37 @@ def test_a_paste_is_one_draft_and_ctrl_c_ends_only_the_turn(infer, model):
     terminal.expect(pexpect.EOF)
     assert terminal.wait() == 0
     assert model.requests[0].messages[-1]["content"] == "one\ntwo\nthree"
+
+
+def test_a_mode_typed_in_mid_turn_holds_at_once_and_other_commands_wait(infer, model, workspace):
+    kept = write(workspace / "kept.txt", "x")
+
+    def type_meanwhile(seen):
+        terminal.send("/mode nonsense\n/todos\n/mode plan\n")
+        return bash("ls")
+
+    model.play(type_meanwhile, call("delete", path="kept.txt"))
+    terminal = infer.on_terminal("repl", "--mode", "auto", "go")
+    terminal.expect("Mode: plan")
+    terminal.expect("All done")
+    terminal.expect("to-do list is empty")
+    terminal.close()
+    assert kept.exists()
+    assert b"/todos" not in model.requests[-1].raw
+
+
+def test_a_command_is_shown_once_and_the_words_of_a_refusal_reach_the_model(infer, model):
+    model.play(bash("touch q"))
+    terminal = infer.on_terminal("repl", "go")
+    terminal.expect(r"\[n\]o")
+    assert terminal.before.count("touch q") == 1
+    terminal.sendline("no, use R instead")
+    terminal.expect("All done")
+    terminal.close()
+    assert "no, use R instead" in model.results[0]
+
+
+def test_a_failed_call_is_shown_in_plain_words(infer, model, workspace):
+    write(workspace / "a.txt", "one\n")
+    model.play(call("edit", path="a.txt", edits=[{"old_string": "zzz", "new_string": "y"}]))
+    assert "edit a.txt\n  failed: old_string is not in" in infer("repl", "--mode", "auto", stdin="go\n").stderr

@@ -102,7 +102,7 @@ def test_a_skill_survives_resume_and_compaction_until_it_is_unloaded(infer, mode
     skill(home, "a")
     infer.configure({"compact": {"keep_recent": 1, "keep_first_messages": 0}})
     infer("--skills", "a", "one")
-    assert "Compacted" in chat(infer, "two", "three", "/compact", flags=["-c"])
+    assert "Compacted" in chat(infer, "two " * 300, "three", "/compact", flags=["-c"])
     infer("-c", "four")
     assert said(model.requests[-1]).count("BODY-a") == 1
     infer("skills", "unload", "--all")

@@ -87,3 +87,7 @@ def test_what_a_tool_changed_can_be_undone(infer, workspace):
     assert file.read_text() == "new"
     infer("undo")
     assert file.read_text() == "old"
+
+
+def test_delete_with_force_accepts_a_missing_path(infer):
+    assert "nothing to delete" in infer("tools", "execute", "Delete", '{"path": "nope", "force": true}').stdout

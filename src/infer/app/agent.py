@@ -82,6 +82,10 @@ class Agent:
         ctx = self.ctx
         ctx.cancel.clear()
         with self.holding_log():
+            if earlier := self.conversation.earlier_workspace():
+                from infer.app.worktree import refuse_to_leave
+
+                refuse_to_leave(self.settings, ctx.conversation, earlier)
             ctx.system = ctx.system or self.system_prompt((ctx.log.live or [prompt])[0])
             return run_turn(ctx, prompt)
 

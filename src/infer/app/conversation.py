@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from infer.core.cancel import Cancel
 from infer.core.context import Settings, User
@@ -34,10 +35,17 @@ class Conversation:
         if not self.saves:
             yield self.log
             return
+        if self.file.path.is_relative_to(self.store.folder):
+            self.store.create()
         with self.file.exclusively(cancel):
             if self.file.has_changed():
                 self.log = Log(self.file.read(), self._save)
             yield self.log
+
+    def earlier_workspace(self) -> Path | None:
+        """Where it was last continued, if that was not here."""
+        folder = next((entry["workspace"] for entry in reversed(self.log.entries) if "workspace" in entry), None)
+        return Path(folder) if isinstance(folder, str) and folder != str(self._workspace) else None
 
     def _save(self, entry: Message) -> None:
         if self.is_stored and entry["role"] == "user":

@@ -1,5 +1,6 @@
 """Going back to before one of the user's messages, in place or in a copy. Nothing is deleted."""
 
+import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from infer.app.transcript import one_line
@@ -56,7 +57,7 @@ def rewind(agent: "Agent", index: int, with_files: bool = False) -> tuple[str, s
 
             if not prompt.time:
                 raise InferError("That message has no time, so its files are not known. Rewind without them.")
-            restored.append(restore_since(ctx, prompt.time))
+            restored.append(restore_since(ctx, prompt.time, _ancestors(ctx.log)))
         return prompt.text, "\n".join([hide_from(ctx.log, prompt), *restored])
 
 
@@ -74,9 +75,16 @@ def take_back(log: Log) -> str:
     return "Took the latest rewind back. Files stay as they are."
 
 
-def fork(store: Store, log: Log, number: str = "") -> str:
+def fork(store: Store, conversation: str, log: Log, number: str = "") -> str:
     """The id of a new copy of the log: whole, or as it was before the message with that number."""
     entries = log.entries[: numbered(log, number).entry] if number else log.entries
     if not log.entries:
         raise UsageError("There is nothing to fork yet.")
-    return store.add([*entries, note("title", f"{title_of(log.entries)[0]} (fork)".strip())])
+    title, ancestors = f"{title_of(log.entries)[0]} (fork)".strip(), _ancestors(log) | {conversation: time.time()}
+    return store.add([*entries, note("title", title, ancestors=ancestors)])
+
+
+def _ancestors(log: Log) -> dict[str, float]:
+    """The conversations that this one is a fork of, each with the time of the fork."""
+    lists = (entry["ancestors"] for entry in log.entries if isinstance(entry.get("ancestors"), dict))
+    return {name: moment for each in lists for name, moment in each.items() if isinstance(moment, int | float)}

@@ -9,10 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from infer.core.errors import InferError, UsageError
-from infer.host.git import find_repository
+from infer.host.git import WORKTREES, find_repository
 from infer.host.settings.layers import Settings
-
-FOLDER = ".local/share/infer/worktrees"  # not in ~/.infer, which commands cannot read
 
 
 @contextmanager
@@ -22,15 +20,19 @@ def worktree(settings: Settings, name: str, notify: Callable[[str], None]) -> It
         raise UsageError(f"--worktree needs a git repository, and {settings.workspace} is in none.")
     root, name = Path(repository.root), name or os.urandom(3).hex()
     branch = f"infer/{name}"
-    folder = settings.home.resolve() / FOLDER / f"{root.name}-{zlib.crc32(bytes(root)):08x}" / name
+    folder = settings.home.resolve() / WORKTREES / f"{root.name}-{zlib.crc32(bytes(root)):08x}" / name
     _git(settings, root, "check-ref-format", "--branch", branch)
     start = _git(settings, root, "rev-parse", "--revs-only", "HEAD")
     if not start:
         raise UsageError("--worktree starts from the latest commit, and there is none. Commit first.")
-    if is_new := not folder.exists():
+    if is_new := not (folder.exists() or _git(settings, root, "branch", "--list", branch)):
         _git(settings, root, "worktree", "add", "-b", branch, str(folder), start)
         if _git(settings, root, "--no-optional-locks", "status", "--porcelain"):
             notify("The worktree starts from the latest commit, without your uncommitted changes.")
+    elif not folder.exists():
+        with suppress(InferError):  # unlike `prune`, this leaves git's record of the user's own worktrees alone
+            _git(settings, root, "worktree", "remove", str(folder))
+        _git(settings, root, "worktree", "add", str(folder), branch)
     try:
         yield _moved(settings, folder / settings.workspace.relative_to(root))
     finally:
@@ -39,6 +41,18 @@ def worktree(settings: Settings, name: str, notify: Callable[[str], None]) -> It
             notify(f"Nothing changed, so the worktree and its branch {branch} are removed.")
         else:
             notify(f"The work is on the branch {branch}, in {folder}")
+
+
+def refuse_to_leave(settings: Settings, conversation: str, earlier: Path) -> None:
+    """A conversation that last worked in a worktree must not go on in the user's own checkout."""
+    worktrees = settings.home.resolve() / WORKTREES
+    if earlier.is_relative_to(worktrees) and not settings.workspace.resolve().is_relative_to(worktrees):
+        root = next((each for each in (earlier, *earlier.parents) if (each / ".git").is_file()), worktrees)
+        name = "/".join(root.parts[len(worktrees.parts) + 1 :] or earlier.parts[len(worktrees.parts) + 1 :][:1])
+        raise UsageError(
+            f"This conversation works in the worktree {name}, not in your checkout.\n"
+            f"Go on with `infer agent --worktree {name} --session-id {conversation} TASK`, or begin a new one."
+        )
 
 
 def _moved(settings: Settings, workspace: Path) -> Settings:

@@ -17,7 +17,7 @@ from infer.app.mentions import attach, compose, with_attachments
 from infer.app.prefixes import split_prefixes
 from infer.app.profiles import CODING
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.start import open_agent
+from infer.cli.start import resumed, settled
 from infer.core.errors import UsageError
 from infer.core.events import Notice
 from infer.core.messages import Message, text_of, user
@@ -45,11 +45,13 @@ def run(arguments: Arguments, settings: Settings) -> int:
         if not (typed or given):
             raise UsageError('There is no task. Usage: infer agent [FLAGS] "TASK"; see `infer agent --help`.')
         rules = _rules(arguments, settings)
+        settings = settled(settings, front)
         if "worktree" in flags:
             from infer.app.worktree import worktree
 
             settings = stack.enter_context(worktree(settings, name, lambda text: front.show(Notice(text))))
-        agent = stack.enter_context(open_agent(arguments, settings, CODING, front, rules))
+        resume = resumed(arguments, settings, CODING)
+        agent = stack.enter_context(Agent(settings, CODING, front, resume=resume, rules=rules))
         if "require-approval" in flags and "agent.mode" not in arguments.overrides and agent.ctx.mode != "plan":
             agent.ctx.mode = "standard"
         front.begin(agent.ctx)

@@ -112,7 +112,8 @@ def _rename(arguments: Arguments, settings: Settings, name: str, title: str) -> 
 def _fork(arguments: Arguments, settings: Settings, name: str) -> None:
     from infer.app.rewind import fork
 
-    print(fork(store_of(settings), log_named(settings, name), arguments.flags.get("at", "")))
+    store = store_of(settings)
+    print(fork(store, find(store, name), log_named(settings, name), arguments.flags.get("at", "")))
 
 
 def _delete(arguments: Arguments, settings: Settings, name: str) -> None:

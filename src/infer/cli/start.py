@@ -37,13 +37,29 @@ def prompt_for(agent: Agent, arguments: Arguments, given: Message) -> Message:
 def open_agent(
     arguments: Arguments, settings: Settings, profile: Profile, front: Front, rules: Sequence[Rule] = ()
 ) -> Agent:
+    settings = settled(settings, front)
+    agent = Agent(settings, profile, front, resume=resumed(arguments, settings, profile), rules=rules)
+    if profile.is_interactive and "agent.mode" not in arguments.overrides and _was_planning(agent):
+        agent.ctx.mode = "plan"
+    return agent
+
+
+def settled(settings: Settings, front: Front) -> Settings:
+    """The settings once the question of trust is answered."""
     if settings.untrusted:
         settings = _offer_trust(settings, front)
     for notice in settings.notices:
         front.show(Notice(notice))
+    return settings
+
+
+def resumed(arguments: Arguments, settings: Settings, profile: Profile) -> str:
     resume = arguments.flags.get("session-id") or LATEST * ("continue" in arguments.flags)
-    resume = resume or LATEST_OR_NEW * (profile.is_interactive and settings["chat.resume_latest"])
-    return Agent(settings, profile, front, resume=resume, rules=rules)
+    return str(resume or LATEST_OR_NEW * (profile.is_interactive and settings["chat.resume_latest"]))
+
+
+def _was_planning(agent: Agent) -> bool:
+    return next((entry["mode"] == "plan" for entry in reversed(agent.ctx.log.live) if "mode" in entry), False)
 
 
 def _offer_trust(settings: Settings, front: Front) -> Settings:

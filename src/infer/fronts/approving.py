@@ -1,6 +1,7 @@
 """An approval on a plain terminal."""
 
 import os
+import re
 import sys
 
 from infer.core.errors import InferError
@@ -13,18 +14,23 @@ MARKS = {"safe": "[safe] ", "unknown": "[unknown risk] ", "danger": "[DANGER] "}
 DIFF_COLOURS = {"+": 32, "-": 31, "@": 36}
 
 
-def approve(approval: Approval) -> Decision | None:
-    """Only y or a approves. An edited command is shown, and asked about, again."""
+def approve(approval: Approval, is_shown: bool = False) -> Decision | None:
+    """Only y or a approves, and other words go to the model. An edited command is shown, and asked about, again."""
     arguments = approval.call.arguments if approval.call and approval.call.name == "bash" else None
     shown = approval
-    while (answer := _ask(shown, is_command=arguments is not None)) in ("e", "edit") and arguments:
+    typed = _ask(approval._replace(preview="") if is_shown else approval, is_command=arguments is not None)
+    while arguments and typed and typed.lower() in ("e", "edit"):
         command = _edit(shown.preview)
         shown = shown._replace(preview=command, risk=risk_of(command), always="")
-    if answer is None:
+        typed = _ask(shown, is_command=True)
+    if typed is None:
         return None
+    answer = typed.lower()
     always = bool(shown.always) and answer in ("a", "always")
     edited = arguments | {"command": shown.preview} if arguments and shown.preview != approval.preview else None
-    return Decision(always or answer in ("y", "yes"), always, edited)
+    if always or answer in ("y", "yes"):
+        return Decision(True, always, edited)
+    return Decision(False, reason="" if re.fullmatch(r"no?\W*", answer) else typed)
 
 
 def _ask(approval: Approval, is_command: bool) -> str | None:
@@ -36,8 +42,7 @@ def _ask(approval: Approval, is_command: bool) -> str | None:
         lines = []
     preview = "".join(f"  {line}\n" for line in lines)
     choices = "[y]es / [n]o" + " / [e]dit" * is_command + f" / [a]lways ({approval.always})" * bool(approval.always)
-    answer = ask(f"{preview}{MARKS[approval.risk] * is_command}{approval.question} {choices}: ")
-    return answer and answer.lower()
+    return ask(f"{preview}{MARKS[approval.risk] * is_command}{approval.question} {choices}: ")
 
 
 def _edit(command: str) -> str:

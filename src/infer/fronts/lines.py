@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from os.path import commonprefix
 
-from infer.core.errors import ToolError
 from infer.core.events import Approval, CallStarted, Decision, Event, Logged, Notice, Question, Retry, Text, Thinking
 from infer.core.messages import Call, Message, text_of
 from infer.host.terminal import ask, harmless, tell
@@ -22,11 +21,13 @@ class Lines:
         self._verbose = verbose
         self._shows_thinking = thinking
         self._is_thinking = False
+        self._last_line = ""  # if it describes a call
 
     def show(self, event: Event) -> None:
         if self._is_thinking and not isinstance(event, Thinking):
             self._is_thinking = False
             tell("")
+        self._last_line = ""
         match event:
             case Thinking(text) if self._shows_thinking:
                 self._is_thinking = True
@@ -40,7 +41,8 @@ class Lines:
             case Notice(text):
                 self.tell(text)
             case CallStarted(call) if self._calls:
-                tell(describe_call(call), dim=True)
+                self._last_line = describe_call(call, self._verbose)
+                tell(self._last_line, dim=True)
             case Logged(message):
                 self._show_entry(message)
 
@@ -50,7 +52,8 @@ class Lines:
     def approve(self, approval: Approval) -> Decision | None:
         from infer.fronts.approving import approve
 
-        return approve(approval)
+        is_shown = self._last_line == f"$ {approval.preview}" and self._last_line.isprintable() and sys.stderr.isatty()
+        return approve(approval, is_shown)
 
     def ask(self, question: Question) -> str | None:
         labels = {str(number): label for number, (label, _) in enumerate(question.options, 1)}
@@ -72,6 +75,8 @@ class Lines:
         if entry["role"] == "assistant" and self.stream:
             self.stream.end()
         if not self._verbose:
+            if self._calls and entry.get("error") and "refused" not in entry:
+                tell(_failure(entry), dim=True)
             return
         if entry["role"] == "tool":
             text = text_of(entry)
@@ -140,14 +145,18 @@ class StreamedText(Streaming):
         super().end()
 
 
-def describe_call(call: Call) -> str:
-    try:
-        arguments = call.arguments
-    except ToolError:
-        return f"{call.name} {call.raw_arguments[:200]}"
-    if call.name == "bash":
-        return f"$ {arguments.get('command', '')}"
-    return f"{call.name} {' '.join(f'{key}={value!r:.200}' for key, value in arguments.items())}"
+def describe_call(call: Call, whole: bool = False) -> str:
+    from infer.fronts.describing import subject_of
+
+    return (
+        f"$ {subject_of(call, whole=True)}" if call.name == "bash" else f"{call.name} {subject_of(call, whole)}".strip()
+    )
+
+
+def _failure(result: Message) -> str:
+    """A command's reason comes last, and a tool's first."""
+    lines = text_of(result).strip().split("\n")
+    return f"  failed: {lines[-1 if result.get('name') == 'bash' else 0][:200]}"
 
 
 def print_answer(text: str) -> None:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+WORKTREES = ".local/share/infer/worktrees"  # those of --worktree; not in ~/.infer, which commands cannot read
+
 
 class Repository(NamedTuple):
     root: str
@@ -17,6 +19,11 @@ class Repository(NamedTuple):
             inside = os.path.dirname(self.git_dir) == f"{self.common_dir}/worktrees"
             return inside and _target(self.git_dir, "gitdir") == own
         return self.git_dir == own or self.root in _configured(self.git_dir, "worktree", self.git_dir)
+
+    def branch(self) -> str:
+        """Or else the start of the commit's id."""
+        head = _read(f"{self.git_dir}/HEAD").strip()
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else head[:7]
 
     def controls(self) -> list[str]:
         """The paths, present or not, that decide which programs git runs."""

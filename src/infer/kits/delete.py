@@ -24,8 +24,10 @@ MAX_SHOWN = 1 << 16
 def _preview(ctx: Context, arguments: Json) -> str:
     path = arguments["path"]
     with disk.explained("delete", path):
-        place, files = _doomed(ctx, path, arguments.get("recursive", False))
+        place, files = _doomed(ctx, path, arguments.get("recursive", False), arguments.get("force", False))
         ctx.use(Previews).remember({"delete": path}, _state(files))
+        if not os.path.lexists(place):
+            return f"Delete {path}, which does not exist."
         if os.path.islink(place):
             return f"Delete the link {path}. Its target, {os.readlink(place)}, stays."
         if os.path.isdir(place):
@@ -35,11 +37,13 @@ def _preview(ctx: Context, arguments: Json) -> str:
 
 
 @tool(Effect.WRITES, check=fit_file_arguments, preview=_preview)
-def delete(ctx: Context, path: str, recursive: bool = False) -> str:
-    """Delete a file or link. A folder that holds files needs recursive."""
+def delete(ctx: Context, path: str, recursive: bool = False, force: bool = False) -> str:
+    """Delete a file or link. A folder that holds files needs recursive. With force, a missing path is no error."""
     with disk.explained("delete", path):
-        place, files = _doomed(ctx, path, recursive)
+        place, files = _doomed(ctx, path, recursive, force)
         ctx.use(Previews).confirm({"delete": path}, _state(files))
+        if not os.path.lexists(place):
+            return f"{path} does not exist, so there was nothing to delete."
         with disk.parent_of(place) as (folder, name):
             if files == [place]:
                 os.unlink(name, dir_fd=folder)
@@ -48,7 +52,7 @@ def delete(ctx: Context, path: str, recursive: bool = False) -> str:
     return f"Deleted {path}."
 
 
-def _doomed(ctx: Context, path: str, recursive: bool) -> tuple[str, list[str]]:
+def _doomed(ctx: Context, path: str, recursive: bool, force: bool) -> tuple[str, list[str]]:
     """Where the path itself is, though it be a link, and every file that would go."""
     boundary = ctx.use(Boundary.of)
     parent, name = os.path.split(os.path.normpath(path))
@@ -61,7 +65,7 @@ def _doomed(ctx: Context, path: str, recursive: bool) -> tuple[str, list[str]]:
     boundary.may_write(parent if is_link else path)
     if place in boundary.protected and is_link:
         raise ToolError(f"{path} is protected: only the user may change it.")
-    if not os.path.lexists(place):
+    if not (force or os.path.lexists(place)):
         raise ToolError(f"{path} does not exist.")
     if is_link or not os.path.isdir(place):
         return place, [place]

@@ -31,7 +31,8 @@ def request_plan_approval(ctx: Context, title: str, plan: Annotated[str, "Markdo
         return Result(ctx.prompts("plan-unattended", path=path), extra={"plan": text})
     if decision.approved:
         ctx.mode = "auto" if decision.always else "standard"
-    return Result(ctx.prompts("plan-approved" if decision.approved else "plan-rejected", path=path))
+    verdict = ctx.prompts("plan-approved" if decision.approved else "plan-rejected", path=path)
+    return Result(f"{verdict}\nTheir words: {decision.reason}" if decision.reason else verdict)
 
 
 def _folder(ctx: Context) -> Path:

@@ -18,10 +18,11 @@ class Checkpoint(Rule):
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._turn: tuple[Context, str] | None = None
+        self._owner: Context | None = None  # whose changes they are, even once a subagent has outlived its turn
         self._recorder: Recorder | None = None
 
     def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
-        self._turn = ctx, text_of(prompt)
+        self._owner, self._turn = ctx, (ctx, text_of(prompt))
         try:
             return proceed(prompt)
         finally:
@@ -40,7 +41,7 @@ class Checkpoint(Rule):
                 recorder = self._recorder = self._recorder or Recorder(*self._turn)
                 recorder.hold()
             else:  # a call outside any turn is a turn of its own
-                recorder = Recorder(ctx, invocation.tool.name)
+                recorder = Recorder(self._owner or ctx, invocation.tool.name)
         try:
             with recorder.watching(ctx, invocation):
                 return proceed(invocation)

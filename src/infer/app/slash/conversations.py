@@ -48,7 +48,7 @@ def fork(chat: Chat, number: str) -> str:
     original = chat.agent.conversation
     if not original.saves:
         raise UsageError("A fork would be saved, and saving is off. Use /rewind instead.")
-    chat.switch(rewinding.fork(original.store, _log(chat), number))
+    chat.switch(rewinding.fork(original.store, original.id, _log(chat), number), keep_settings=True)
     return f"Now in the fork {chat.ctx.conversation}. The original stays as it was."
 
 

@@ -29,6 +29,8 @@ class Unattended(Lines):
     def save_result_to(self, path: Path) -> None:
         if path.exists() and not path.is_file():
             raise UsageError(f"{path} is not a regular file. Give --result-file the name of one.")
+        if not path.parent.is_dir():
+            raise UsageError(f"There is no folder {path.parent}. Make it, or give --result-file another path.")
         write_private(path, "")  # fails before the work is paid for, and leaves no earlier run's result
         self._result_file = path
 

@@ -17,12 +17,8 @@ class Progress(Unattended):
 
     def show(self, event: Event) -> None:
         super().show(event)
-        if not isinstance(event, Logged) or not (text := text_of(event.message).strip()):
-            return
-        if event.message.get("tool_calls"):
+        if isinstance(event, Logged) and event.message.get("tool_calls") and (text := text_of(event.message).strip()):
             tell(text)
-        elif event.message.get("error") and not self._verbose:
-            tell(f"  failed: {text.splitlines()[-1][:200]}", dim=True)
 
     def end(self, spent: Totals, failure: str) -> None:
         print_answer(self.answer)

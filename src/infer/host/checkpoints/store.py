@@ -6,15 +6,16 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from infer.core.context import Settings
 from infer.core.errors import InferError
-from infer.host.files import locked
+from infer.host.files import locked, write_private
 
 MB = 1_000_000
+FOLDER = ".infer/checkpoints"
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
@@ -42,22 +43,21 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.workspace = os.path.realpath(settings.workspace)
-        self.folder: Path = settings.home / ".infer/checkpoints" / _digest(os.fsencode(self.workspace))[:16]
+        self.folder: Path = settings.home / FOLDER / _digest(os.fsencode(self.workspace))[:16]
         self.file = self.folder / "store.sqlite"
         with self.exclusively():
             self.db = sqlite3.connect(self.file, timeout=30, check_same_thread=False)
             self.db.execute("PRAGMA synchronous = NORMAL")
+            self.db.execute("PRAGMA secure_delete = FAST")
             if not self.db.execute("PRAGMA user_version").fetchone()[0]:
                 self.db.executescript(SCHEMA)
+            if not (label := self.folder / "workspace").exists():
+                write_private(label, os.fsencode(self.workspace))
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        try:
-            with locked(self.folder / "lock"):
-                yield
-        except (OSError, sqlite3.Error) as error:
-            remedy = f"Free some space, or remove {self.folder} if it is damaged."
-            raise InferError(f"Checkpoints are out of order: {error}. {remedy}") from error
+        with _explained(self.folder), locked(self.folder / "lock"):
+            yield
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -101,6 +101,32 @@ class Store:
 
     def close(self) -> None:
         self.db.close()
+
+
+def workspaces(home: Path) -> Iterator[str]:
+    """All that have checkpoints."""
+    for label in home.glob(f"{FOLDER}/*/workspace"):
+        with suppress(FileNotFoundError):  # pruned meanwhile
+            yield os.fsdecode(label.read_bytes())
+
+
+def forget_prompts(home: Path, conversation: str) -> None:
+    """The conversation's turns can still be undone."""
+    for file in home.glob(f"{FOLDER}/*/store.sqlite"):
+        with _explained(file.parent), locked(file.with_name("lock")), closing(sqlite3.connect(file)) as db:
+            db.execute("PRAGMA secure_delete = ON")
+            with db:
+                db.execute("UPDATE turns SET title = '' WHERE conversation = ?", [conversation])
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        remedy = f"Free some space, or remove {folder} if it is damaged."
+        raise InferError(f"Checkpoints are out of order: {error}. {remedy}") from error
 
 
 def _digest(content: bytes) -> str:

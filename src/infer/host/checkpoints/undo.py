@@ -1,7 +1,7 @@
 """Undo, as `infer undo`, /undo and /rewind offer it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from typing import NamedTuple
@@ -27,6 +27,7 @@ WAYS_ON = (
 class Report(NamedTuple):
     text: str
     complete: bool = True
+    files: Sequence[str] = ()  # those that were changed
 
 
 def undo(settings: Settings, *, redo: bool = False, force: bool = False, dry_run: bool = False) -> Report:
@@ -35,12 +36,21 @@ def undo(settings: Settings, *, redo: bool = False, force: bool = False, dry_run
         return _take_back(store, _latest(store, is_undo=redo), force=force, dry_run=dry_run)
 
 
-def restore_since(ctx: Context, time: float) -> str:
-    """Undo, newest first, every turn of this conversation since `time`, in seconds since the epoch."""
+def restore_since(ctx: Context, time: float, ancestors: Mapping[str, float]) -> str:
+    """Undo, newest first, this conversation's turns since `time`, and each ancestor's until it was forked."""
+    until = {**ancestors, ctx.conversation: float("inf")}
     with _opened(ctx.settings) as store:
-        query = f"{STANDING} AND NOT is_undo AND conversation = ? AND time >= ? ORDER BY id DESC"
-        turns = store.db.execute(query, [ctx.conversation, time - 0.001]).fetchall()  # the log rounds its times
-        return "\n".join(_take_back(store, turn).text for (turn,) in turns) or "No files to restore."
+        query = f"SELECT id, conversation, time FROM turns WHERE NOT is_undo AND time >= ? AND id IN ({STANDING})"
+        rows = store.db.execute(f"{query} ORDER BY id DESC", [time - 0.001]).fetchall()  # the log rounds its times
+        turns = [turn for turn, conversation, began in rows if began <= until.get(conversation, 0)]
+        return "\n".join(_take_back(store, turn).text for turn in turns) or "No files to restore."
+
+
+def latest_time(settings: Settings, *, is_undo: bool) -> float:
+    """When the turn that is next in line began; 0 if there is none."""
+    with _opened(settings) as store:
+        query = f"SELECT max(time) FROM turns WHERE is_undo = ? AND id IN ({STANDING})"
+        return store.db.execute(query, [is_undo]).fetchone()[0] or 0
 
 
 def skip(settings: Settings) -> str:
@@ -116,7 +126,7 @@ def _take_back(store: Store, turn: int, *, force: bool = False, dry_run: bool = 
             store.mark_undone(turn, change.path)
     settle(store, Index(store), known={step.path for step in planned.steps})
     taken = [step for step in planned.steps if step not in missed]
-    return _report(planned, taken, ("Restored", "Removed", "Left"), was_undo)
+    return _report(planned, taken, ("Restored", "Removed", "Left"), was_undo)._replace(files=names_of(taken))
 
 
 def _report(planned: Plan, steps: list[Change], verbs: tuple[str, str, str], was_undo: bool) -> Report:

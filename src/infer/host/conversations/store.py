@@ -43,10 +43,17 @@ def id_for(name: str) -> str:
 
 class Store:
     def __init__(self, settings: Settings, user: str) -> None:
-        self.folder = settings.path("storage.jsonl.path")
+        self._home = settings.home
+        self.folder = self._top = settings.path("storage.jsonl.path")
         if user and list(all_users(settings)) != [user]:  # a sole user keeps what they had before they had a name
             self.folder /= f"users/{id_for(user)}"
         self._index = self.folder / "index"
+
+    def create(self) -> None:
+        """The folder may be inside a repository. One that holds other files already is not ours to hide."""
+        with suppress(OSError):  # saving the conversation will explain
+            if not (self._top / ".gitignore").exists() and not (self._top.is_dir() and os.listdir(self._top)):
+                write_private(self._top / ".gitignore", "*\n")
 
     def path_of(self, conversation: str) -> Path:
         return self.folder / f"{id_for(conversation)}{SUFFIX}"
@@ -60,6 +67,7 @@ class Store:
     def add(self, entries: Iterable[Message]) -> str:
         """Save a new conversation, and return its id."""
         conversation = new_id()
+        self.create()
         write_private(self.path_of(conversation), b"".join(map(line_of, entries)))
         return conversation
 
@@ -100,12 +108,18 @@ class Store:
         """With its subagents' logs. A turn that is running ends first, or its next step would bring the file back."""
         import shutil
 
+        from infer.host.checkpoints.store import forget_prompts
+
         file = self.open(conversation, notify)
         with file.exclusively(Cancel()):
             with suppress(FileNotFoundError):
                 shutil.rmtree(self.folder / "subagents" / id_for(conversation))
             file.path.unlink(missing_ok=True)
         self._index.unlink(missing_ok=True)  # an id may be the user's own words
+        try:
+            forget_prompts(self._home, conversation)
+        except InferError as error:
+            notify(str(error))
 
     def _names(self) -> set[str]:
         with suppress(FileNotFoundError):

@@ -10,6 +10,14 @@ from infer.host.files import cached, stamp
 from infer.host.settings import keys
 from infer.host.settings.keys import Key
 
+# Keys and sections of inference-gateway's config.yaml that have no meaning here.
+FOREIGN = """
+    agent.max_concurrent_tools agent.verbose_tools chat.theme client.retry.backoff_multiplier client.retry.enabled
+    client.retry.retryable_status_codes compact.rollover_on_idle_minutes conversation.title_generation.interval export
+    gateway.docker gateway.exclude_models gateway.include_models gateway.oci logging storage.postgres storage.redis
+    storage.sqlite storage.type tools.agent.mode tools.edit.strict_whitespace tools.grep.backend
+"""
+
 
 class Entry(NamedTuple):
     spelling: Key  # the names that lead to it in the file
@@ -89,7 +97,8 @@ def _sort_out(path: Path, section: Key) -> tuple[list[tuple[Key, Any]], str]:
         if value in (None, ""):  # generated files are full of blanks, which must not hide a weaker file's values
             continue
         if not is_known:
-            unknown.append(".".join(key) + _first_leaf(value))
+            if ".".join(key) not in FOREIGN.split():
+                unknown.append(".".join(key) + _first_leaf(value))
         elif key not in known or key == section + spelling:  # the proper spelling beats the others
             known[key] = value
     return list(known.items()), _about_unknown(path, unknown)

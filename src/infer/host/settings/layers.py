@@ -71,6 +71,10 @@ class Settings:
         self._overridden.values.update(checked({key: value}))
         self._looked_up = {}
 
+    def drop_override(self, key: str) -> None:
+        self._overridden.values.pop(setting_key(key), None)
+        self._looked_up = {}
+
     def copy(self) -> "Settings":
         """The same settings, with overrides of their own from now on."""
         twin = Settings(self.home, self.workspace, self.env, self.project)

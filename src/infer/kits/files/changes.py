@@ -7,6 +7,7 @@ from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.core.tools import Result
 from infer.host.editing import disk
+from infer.host.editing.diff import diff
 from infer.host.editing.encoding import UNDECODED, Encoding, encoding_of, plain
 from infer.host.editing.previews import Previews
 from infer.host.editing.syntax import syntax_error
@@ -33,14 +34,11 @@ class Change(NamedTuple):
 
 
 def preview(ctx: Context, arguments: Json) -> str:
-    from infer.host.editing.diff import diff
-
     with disk.explained("change", arguments["path"]):
         file = _open(ctx, arguments["path"])
         change = _work_out(ctx, file, arguments)
     ctx.use(Previews).remember(arguments, (file.real, file.data and digest(file.data)))
-    before, after = (ctx.use(Secrets).mask(plain(text)) for text in (file.text, change.text))
-    return diff(file.path, None if file.data is None else before, after)
+    return _diff(ctx, file, change)
 
 
 def apply(ctx: Context, arguments: Json) -> Result:
@@ -51,7 +49,14 @@ def apply(ctx: Context, arguments: Json) -> Result:
         warning = _new_syntax_error(file, change)
         if change.data != file.data:
             disk.save(file.real, file.data, change.data)
-    return Result(change.summary + warning, extra=seen_note(file.real, change.data) if file.is_known else None)
+    ctx.use(Secrets).refresh(file.path)  # the change may have added one
+    shown = {"diff": text} if (text := _diff(ctx, file, change)) else {}
+    return Result(change.summary + warning, extra=shown | (seen_note(file.real, change.data) if file.is_known else {}))
+
+
+def _diff(ctx: Context, file: File, change: Change) -> str:
+    before, after = (ctx.use(Secrets).mask(plain(text)) for text in (file.text, change.text))
+    return diff(file.path, None if file.data is None else before, after)
 
 
 def _open(ctx: Context, path: str) -> File:

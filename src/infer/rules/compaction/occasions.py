@@ -56,7 +56,8 @@ def on_demand(ctx: Context, instructions: str) -> str:
     meter = ctx.use(Meter)
     size = max(meter.used(), SMALLEST_GUESS)
     shrinking = Shrinking(ctx, min(meter.window or size, size), None)
-    return shrinking.run(must_summarise=True, instructions=instructions) or "There is nothing to compact yet."
+    report = shrinking.run(must_summarise=True, instructions=instructions, may_excerpt=False)
+    return report or "There is nothing to compact yet."
 
 
 def _current_prompt(ctx: Context) -> Row | None:

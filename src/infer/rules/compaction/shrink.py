@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from infer.core.context import Context
+from infer.core.errors import ModelError
 from infer.core.folds import Row, masked, sources_of, steps_of
-from infer.core.messages import images_of, note, text_of
+from infer.core.messages import Message, images_of, note, text_of, user
+from infer.core.model import Request
 from infer.core.todos import checklist, todos_of
-from infer.core.tokens import tokens_in
+from infer.core.tokens import request_tokens, tokens_in
 from infer.host.excerpts import clipped, fair_share
 from infer.host.meter import Meter, size_of
-from infer.rules.compaction.summary import summary_of
+from infer.rules.compaction.summary import excerpts_of, summary_of
 
 WORTH_MASKING = 60  # tokens
 LEAST_ROOM = 600
@@ -41,8 +43,8 @@ class Shrinking:
         """Not so where a long prompt is what fills the window."""
         return self._excess(self._room) >= 0
 
-    def run(self, *, must_summarise: bool, instructions: str = "") -> str:
-        """A line on what was done; empty if nothing could be."""
+    def run(self, *, must_summarise: bool, instructions: str = "", may_excerpt: bool = True) -> str:
+        """A line on what was done; empty if nothing would shrink. Without `may_excerpt`, a failure is raised."""
         settings = self._ctx.settings["compact"]
         shortened = self._shorten_latest()
         recent = min(settings["keep_recent"], settings["max_messages"] // 2 or settings["keep_recent"])
@@ -56,8 +58,13 @@ class Shrinking:
                 hidden = self._between([], self._tail(1))
         done = []
         if hidden:
-            self._summarise(hidden, instructions)
-            done.append(f"summarised {_count(len(hidden), 'message')}")
+            text, deed = self._stand_in(hidden, instructions, may_excerpt)
+            gain = _size(masked(hidden, masks)) - size_of(user(text))
+            if freed + gain > self._price_of_recall() or self._meter.has_too_many_messages():
+                self._ctx.record(self._note(hidden, text))
+                done.append(deed)
+        if not done and freed <= self._price_of_recall():
+            return ""
         if texts := {self._ctx.log.name_of(e): masks[e] for e, _ in self._ctx.log.rows if e in masks}:
             self._ctx.record(note("mask", texts=texts, loads=["recall"]))
             done.append(f"masked {_count(len(texts), 'output')}")
@@ -106,18 +113,34 @@ class Shrinking:
         rows = [row for step in self._steps if step[0].entry not in kept for row in step]
         return [] if all(row.message.get("summary") for row in rows) else rows
 
-    def _summarise(self, hidden: list[Row], instructions: str) -> None:
-        log = self._ctx.log
+    def _price_of_recall(self) -> int:
+        """The first compaction adds a tool to every request."""
+        ctx = self._ctx
+        with_recall = Request(ctx.system, [], ctx.tools.offered([*ctx.log.kits, "recall"]))
+        return request_tokens(with_recall) - self._meter.preamble()
+
+    def _stand_in(self, hidden: list[Row], instructions: str, may_excerpt: bool) -> tuple[str, str]:
+        """The text that would replace the rows, and the words that report it."""
+        messages = _count(len(hidden), "message")
         limit = max(min(self._ctx.settings["compact.summary_max_tokens"], self._room // 5), WORTH_MASKING)
         window = int(max(self._window, 2 * LEAST_ROOM))
-        summary = summary_of(self._ctx, hidden, self._pinned, instructions, limit, window)
+        try:
+            summary = summary_of(self._ctx, hidden, self._pinned, instructions, limit, window)
+            deed = f"summarised {messages}"
+        except ModelError:
+            if not may_excerpt:
+                raise
+            summary = excerpts_of(self._ctx, hidden, limit)
+            deed = f"cut {messages} down to excerpts, as the model gave no summary"
+        summary = f"{summary}\n\n{checklist(todos_of(self._ctx.log))}".strip()
+        return self._ctx.prompts("compaction-summary", summary=summary), deed
+
+    def _note(self, hidden: list[Row], text: str) -> Message:
+        log = self._ctx.log
         gone = {row.entry for row in hidden}
         keeps = [log.name_of(step[0].entry) for step in steps_of(log.rows) if step[0].entry not in gone]
-        text = self._ctx.prompts("compaction-summary", summary=f"{summary}\n\n{checklist(todos_of(log))}".strip())
         outside = sources_of(*(row.message for row in hidden))
-        self._ctx.record(
-            note("compaction", text, keeps=keeps, loads=["recall"], **{"outside": outside} if outside else {})
-        )
+        return note("compaction", text, keeps=keeps, loads=["recall"], **{"outside": outside} if outside else {})
 
 
 def _within(steps: Iterable[Step], messages: int, tokens: int) -> list[Step]:

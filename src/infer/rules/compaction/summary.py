@@ -14,15 +14,18 @@ SHORTEST_LINE = 25
 
 
 def summary_of(ctx: Context, rows: list[Row], prompt: list[Row], instructions: str, limit: int, window: int) -> str:
-    """By the model, or else an excerpt, so that the run goes on. It has at most about `limit` tokens."""
+    """By the model. It has at most about `limit` tokens."""
     system = ctx.prompts("compaction", words=limit * 3 // 5, instructions=instructions).strip()
     told = sorted([*rows, *prompt], key=lambda row: (not row.message.get("summary"), row.entry))
     transcript = _transcript(ctx, told, window * 2 // 3 - limit - tokens_in(system))
-    try:
-        summary = text_of(ctx.send(Request(system, [user(transcript)], max_tokens=limit, aside=True))).strip()
-    except ModelError:
-        summary = ""
-    return clipped(summary, limit * 3 // 2) or ctx.prompts("compaction-excerpt", excerpt=_transcript(ctx, rows, limit))
+    summary = text_of(ctx.send(Request(system, [user(transcript)], max_tokens=limit, aside=True))).strip()
+    if not summary:
+        raise ModelError("The model gave an empty summary. Try again, or with another model.")
+    return clipped(summary, limit * 3 // 2)
+
+
+def excerpts_of(ctx: Context, rows: list[Row], limit: int) -> str:
+    return ctx.prompts("compaction-excerpt", excerpt=_transcript(ctx, rows, limit))
 
 
 def _transcript(ctx: Context, rows: list[Row], tokens: int) -> str:

@@ -24,7 +24,7 @@ NETWORK_IS_OFF = "The network is switched off: drop --no-network, or unset sandb
 
 def judge_command(policy: Policy, line: str, step: str = "", escalates: bool = False, fault: str = "") -> Verdict:
     """`step` is how far it would leave the sandbox, `escalates` whether it asked to, and `fault` why there is none."""
-    if reason := _forbidden(policy, line):
+    if reason := deny_reason(policy, line):
         return Verdict("denied", reason)
     if policy.mode == "plan" and (step or escalates):
         return Verdict("denied", "would leave the sandbox, which plan mode does not allow", remedy=fault)
@@ -35,7 +35,7 @@ def judge_command(policy: Policy, line: str, step: str = "", escalates: bool = F
     return Verdict("allowed", "needs no approval in yolo mode")
 
 
-def _forbidden(policy: Policy, line: str) -> str:
+def deny_reason(policy: Policy, line: str) -> str:
     modes = ("all", "auto" if policy.mode == "yolo" else policy.mode)
     if not (patterns := [pattern for mode in modes for pattern in policy.settings[f"tools.bash.mode.{mode}.deny"]]):
         return ""
@@ -60,12 +60,27 @@ def _judge_confined(policy: Policy, line: str) -> Verdict:
         return Verdict("allowed", "is on the allow-list" if parts else "only reads")
     if policy.mode == "plan":
         return Verdict("denied", "is not known to be read-only, and plan mode changes nothing")
-    prefixes = [] if any(part.has_side_effects for part in missing) else _prefixes(missing)
-    entries = " and ".join(f"'{prefix} *'" for prefix in prefixes) or "'.*'"
-    otherwise = ", or pass --mode auto" if policy.mode == "standard" else ""
-    remedy = f"To allow it, add {entries} to tools.bash.mode.all.allow{otherwise}"
+    prefixes = [] if any(part.has_side_effects for part in missing) else prefixes_for(missing)
     always = Always(RUN, prefixes) if prefixes else None
-    return Verdict("ask", "is not on the allow-list", "Run this command?", remedy, always)
+    return Verdict("ask", "is not on the allow-list", "Run this command?", _remedy(policy, missing), always)
+
+
+def _remedy(policy: Policy, missing: list[Command]) -> str:
+    patterns = dict.fromkeys(map(_pattern_for, missing))
+    ways = [f"add {' and '.join(map(repr, patterns))} to tools.bash.mode.all.allow"] if all(patterns) else []
+    ways += ["pass --mode auto"] if policy.mode == "standard" else []
+    return f"To allow it, {', or '.join(ways) or 'run infer at a terminal and approve it'}"
+
+
+def _pattern_for(part: Command) -> str:
+    """Its prefix, or else its very words. Empty where no narrow pattern would match it."""
+    if part.has_side_effects:
+        return ""
+    if prefix := prefix_of(part):
+        return f"{prefix} *"
+    exact = shlex.join(word.text for word in part.words)
+    is_literal = all(word.known for word in part.words) and not set(exact) & set("*?[]^$()|\\+\n")
+    return exact if is_literal and len(exact) <= 200 else ""
 
 
 def _allow_list(policy: Policy) -> list[str]:
@@ -90,13 +105,13 @@ def _judge_step(policy: Policy, line: str, step: str, escalates: bool, fault: st
     missing = [part for part in parts if not any(matches(pattern, part) for pattern in patterns)]
     if parts and not missing:
         return Verdict("allowed", "has a grant to leave the sandbox")
-    prefixes = [] if is_offline else _prefixes(missing)
+    prefixes = [] if is_offline else prefixes_for(missing)
     remedy = fault or (NETWORK_IS_OFF if is_offline else f"To allow it, pass {_flags(settings, line, step, prefixes)}")
     always = Always(step, prefixes) if prefixes else None
     return Verdict("ask", NEEDS[step], f"{fault}\n{QUESTIONS[step]}".lstrip(), remedy, always)
 
 
-def _prefixes(missing: list[Command]) -> list[str]:
+def prefixes_for(missing: list[Command]) -> list[str]:
     """Those that would cover the line from now on, if there are any."""
     prefixes = list(dict.fromkeys(map(prefix_of, missing)))
     return prefixes if all(prefixes) else []

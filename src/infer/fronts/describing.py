@@ -1,0 +1,19 @@
+"""A tool call, as people read it."""
+
+import json
+
+from infer.core.errors import ToolError
+from infer.core.messages import Call
+
+
+def subject_of(call: Call, whole: bool = False) -> str:
+    """On one line, the values of the arguments that a person would look for first; or else all of them."""
+    try:
+        arguments = call.arguments
+    except ToolError:
+        return call.raw_arguments[:200]
+    if whole and call.name != "bash":
+        return " ".join(f"{key}={json.dumps(value, ensure_ascii=False):.2000}" for key, value in arguments.items())
+    named = [str(arguments[key]) for key in ("command", "pattern", "path", "url", "query") if key in arguments]
+    subject = " ".join(named or (str(value) for value in arguments.values() if not isinstance(value, list | dict)))
+    return subject if whole else " ↵ ".join(subject[:1000].split("\n"))
