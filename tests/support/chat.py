@@ -30,6 +30,7 @@ class Piloted:
         """Waits for text on the screen, or for a function to return something."""
         deadline = time.monotonic() + 20
         while not (condition in self.text if isinstance(condition, str) else condition()):
+            assert self.app.is_running, "the chat has ended"
             assert time.monotonic() < deadline, f"waited in vain for {condition!r}:\n{self.text}"
             await self.pilot.pause(0.01)
 
@@ -92,3 +93,14 @@ def tmux(infer, tmp_path_factory):
     server = Tmux(infer, str(tmp_path_factory.mktemp("tmux") / "s"))
     yield server
     server("kill-server")
+
+
+@pytest.fixture
+def providers_on_loopback(monkeypatch, model):
+    """In this process, LM Studio and Groq are the scripted model, and every other provider is a 404 there."""
+    from infer.models.providers import PROVIDERS
+
+    for vendor, provider in PROVIDERS.items():
+        url = model.url if vendor in ("lmstudio", "groq") else f"{model.url}/absent"
+        if provider.url and "{" not in provider.url:
+            monkeypatch.setitem(PROVIDERS, vendor, provider._replace(url=url))

@@ -4,29 +4,64 @@ The full-screen chat. /help lists its commands. Where the terminal cannot show i
 """
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from infer.cli.arguments import Arguments
+from infer.app.profiles import CHAT, Profile
+from infer.cli.arguments import Arguments, Flag
 from infer.cli.commands import module_of
 from infer.core.events import Front
 from infer.host.settings.layers import Settings
 
 if TYPE_CHECKING:
     from infer.app.chat import Chat
+    from infer.fronts.chat.app import ChatApp
+
+FLAGS = [
+    Flag("--web", "Serve the chat to browser tabs", setting="web.enabled"),
+    Flag("--no-web", "Stay in the terminal", setting="web.enabled", switch_to=False),
+    Flag("--host", "The address that --web listens on", "ADDRESS", "web.host"),
+    Flag("--port", "Its port; 0 takes a free one", "N", "web.port"),
+    Flag("--subagent", "Work for the agent that opened this pane (infer passes this itself)", "FOLDER"),
+]
+BROWSER_TAB = "infer-web"  # what TERM_PROGRAM is there
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or settings.env.get("TERM", "dumb") in ("dumb", "unknown", ""):
+    if folder := arguments.flags.get("subagent"):
+        from infer.fronts.pair.subagent import serve_parent
+
+        return serve_parent(Path(folder), settings)
+    if settings["web.enabled"]:
+        from infer.cli.browser import serve_tabs
+
+        return serve_tabs(arguments, settings, BROWSER_TAB)
+    if not has_screen(settings):
         return int(module_of("repl").run(arguments, settings))
     from infer.fronts.chat.app import ChatApp
+    from infer.fronts.web.inside import TabApp
+
+    return on_screen(arguments, settings, CHAT, TabApp if settings.env.get("TERM_PROGRAM") == BROWSER_TAB else ChatApp)
+
+
+def has_screen(settings: Settings) -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and settings.env.get("TERM", "") not in ("dumb", "unknown", "")
+
+
+def on_screen(arguments: Arguments, settings: Settings, profile: Profile, kind: type["ChatApp"]) -> int:
+    from infer.models.choose import configured_name
+
+    if not configured_name(settings) and not (settings.untrusted and settings.untrusted.names_url):
+        from infer.fronts.chat.first_run import set_up_model
+
+        settings = set_up_model(settings)
 
     # Both run on the chat's worker, once the screen is up.
     def open_chat(front: Front) -> "Chat":
         from infer.app.chat import Chat
-        from infer.app.profiles import CHAT
         from infer.cli.start import open_agent
 
-        return Chat(open_agent(arguments, settings, CHAT, front))
+        return Chat(open_agent(arguments, settings, profile, front))
 
     def send_first(chat: "Chat") -> None:
         from infer.cli.start import gather, has_prompt, prompt_for
@@ -34,6 +69,5 @@ def run(arguments: Arguments, settings: Settings) -> int:
         if has_prompt(arguments, given := gather(arguments)):
             chat.send(prompt_for(chat.agent, arguments, given))
 
-    app = ChatApp(settings, open_chat, send_first)
-    app.run()
-    return app.return_code or 0
+    app = kind(settings, open_chat, send_first)
+    return app.run_to_end()

@@ -1,13 +1,13 @@
 """A list to choose from. Typing filters it, and only the rows in view are drawn."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import Any, ClassVar, NamedTuple
 
 from rich.cells import cell_len
 from textual import events
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
@@ -199,7 +199,10 @@ class Picker(Dialog):
     def action_choose(self) -> None:
         self._narrow(keep=self.highlighted)  # Enter may overtake the news of what was typed before it
         if self.highlighted and self.is_active:
-            self.dismiss(self.highlighted.value)
+            self.take(self.highlighted.value)
+
+    def take(self, value: Any) -> None:
+        self.dismiss(value)
 
     def action_use_key(self, number: int) -> None:
         if self.highlighted:
@@ -231,6 +234,16 @@ class Picker(Dialog):
         lack = "Looking…" if self._all is None else "Nothing matches." if self._filter.value else self._empty
         self._lack.update(Content(harmless(lack)))
         self._lack.display = not self._list.shown
+
+
+def choose(app: App[Any], question: str, note: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Do what the chosen answer stands for. A stray Enter takes the first."""
+
+    def act(answer: str | None) -> None:
+        if answer:
+            answers[answer]()
+
+    app.push_screen(Picker(question, lambda: (Row(answer, (answer,)) for answer in answers), note=note), act)
 
 
 def _one_line(text: str) -> str:
