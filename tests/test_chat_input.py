@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 from textual.events import Paste
 
 from infer.host.file_finder import best_matches
@@ -107,15 +108,25 @@ async def test_images_are_dropped_pasted_and_removed(chat, infer, model, home):
         assert json.dumps(await sent(screen, model)).count("data:image/png") == 1
 
 
-def test_a_terminal_gives_new_lines_and_the_editor(tmux, infer, model):
+@pytest.mark.parametrize("keys", ["C-x C-e", "M-e"])
+def test_a_terminal_gives_new_lines_and_the_editor(tmux, infer, model, keys):
     install(infer, "vi", 'sed -i s/two/2/ "$1"')
     tmux.start("chat")
     tmux.until("Ask anything")
-    tmux.keys("one", "M-Enter", "two", "C-x", "C-e")
+    tmux.keys("one", "M-Enter", "two", *keys.split())
     tmux.until("  2\n")
     tmux.keys("Enter")
     wait_until(lambda: model.requests)
     assert model.requests[0].messages[-1]["content"].endswith("one\n2")
+
+
+def test_a_coloured_paste_of_megabytes_waits_whole_for_enter(tmux, model, home):
+    tmux.start("chat")
+    tmux.until("Ask anything")
+    tmux("load-buffer", write(home / "log", "\x1b[31mred\nand a plain line after it\n" * 60_000))
+    tmux("paste-buffer", "-p")
+    tmux.until("› [paste 1: 120,000 lines]")
+    assert not model.requests
 
 
 def test_a_match_in_the_name_comes_first():

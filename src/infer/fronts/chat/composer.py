@@ -14,6 +14,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.fronts.chat.input.completions import Completions, word_ending
 from infer.fronts.chat.input.menu import Menu
+from infer.fronts.chat.input.parser import install_parser
 from infer.fronts.chat.input.pastes import Pastes
 from infer.fronts.chat.input.readline import ReadlineArea
 from infer.host.input_history import InputHistory
@@ -29,6 +30,7 @@ class Composer(ReadlineArea):
             self.text = text
 
     def __init__(self, settings: Settings, chat: Callable[[], "Chat | None"]) -> None:
+        install_parser()
         self._settings, self._chat = settings, chat
         self._sent, self._pastes = InputHistory(settings), Pastes(settings)
         self._steps_back = 0  # into the history

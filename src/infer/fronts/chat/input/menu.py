@@ -80,9 +80,9 @@ class Menu(Static):
                     f"{'›' if index == self._index else ' '} {harmless(row.text):{width}}",
                     "bold $text-primary" * (index == self._index),
                 ),
-                ("  " + " ".join(harmless(row.help).split()), "$text-muted"),
+                ("  " + " ".join(harmless(row.help).split()), "dim"),
             )
             for index, row in enumerate(self._rows[top : top + ROWS], top)
         ]
-        footer = Content.styled(f"  {self._index + 1}/{len(self._rows)} · {HINTS}", "$text-muted")
+        footer = Content.styled(f"  {self._index + 1}/{len(self._rows)} · {HINTS}", "dim")
         self.update(Content("\n").join([*lines, footer]))
