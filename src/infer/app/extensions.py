@@ -59,6 +59,7 @@ EXTENSIONS: dict[str, Applies] = {
     "infer.kits.a2a.unattended": lambda settings, profile: (
         not profile.is_interactive and _has_a2a_agents(settings, profile)
     ),
+    "infer.kits.panes": lambda settings, profile: profile.prompt == "pair" and profile.is_interactive,
     "infer.app.plugins.files": lambda settings, profile: tool_folders(settings),
     "infer.app.plugins.packages": lambda settings, profile: (
         _is_on(settings["plugins.enabled"], profile) and entry_points(settings, "infer.kits")
@@ -69,7 +70,8 @@ EXTENSIONS: dict[str, Applies] = {
 class Extensions:
     def __init__(self, ctx: Context, profile: Profile) -> None:
         self._ctx = ctx
-        names = (name for name, applies in EXTENSIONS.items() if applies(ctx.settings, profile))
+        names = [name for name, applies in EXTENSIONS.items() if applies(ctx.settings, profile)]
+        names += ["infer.kits.assistant"] * bool(ctx.user.name or ctx.settings["language"])
         self.modules = [import_module(name) for name in names]
 
     def each(self, part: str, *arguments: Any) -> Iterator[Any]:

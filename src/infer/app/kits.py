@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from infer.app.profiles import Profile
-from infer.core.context import Context, Settings
+from infer.core.context import Context, Settings, User
 from infer.core.kits import Kit
 from infer.core.tools import Tool
 from infer.host.personal import PLACES, is_switched_on
@@ -18,6 +18,8 @@ class Row(NamedTuple):
     summary: str = ""  # without one, the model sees the kit only where it is resident or a rule loads it
     needs_user: bool = False
     everywhere: bool = False  # in the pipe too
+    account: str = ""  # the key in users.yaml without which a user lacks the kit
+    writers: tuple[str, ...] = ()  # those of its tools that need `writable: true` there
 
 
 SUBAGENT_TOOLS = (
@@ -61,6 +63,9 @@ def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Ki
     switches = {name: section["enabled"] for name, section in _tool_sections(settings).items()}
     for name, row in KITS.items():
         switched_on = is_switched_on(name, settings, ctx.user) if name in PLACES else None
+        if row.account:
+            row = _for_user(row, ctx.user)
+            switched_on = bool(row.tools)
         if switched_on is False:
             continue
         by_default = switched_on or not profile.is_bare or row.everywhere or name in profile.resident
@@ -70,6 +75,14 @@ def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Ki
             kit = Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
             yield from _subagents(ctx, kit) if name == "subagents" else [kit]
     yield Kit("own", tuple(tool.name for tool in own), lambda: own, resident=True)
+
+
+def _for_user(row: Row, user: User) -> Row:
+    account = user.details.get(row.account)
+    if not isinstance(account, dict) or not account.get("enabled", True):
+        return row._replace(tools=())
+    withheld = () if account.get("writable") is True else row.writers
+    return row._replace(tools=tuple(tool for tool in row.tools if tool not in withheld))
 
 
 def _subagents(ctx: Context, kit: Kit) -> list[Kit]:
@@ -94,4 +107,5 @@ def tools_of(settings: Settings, row: Row) -> Iterator[Tool]:
     described = settings["prompts.tools"]
     for name in row.tools:
         tool = getattr(module, name)
+        tool = tool._replace(switched_on=True) if row.account else tool
         yield tool._replace(description=described.get(name, {}).get("description") or tool.description)

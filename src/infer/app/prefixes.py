@@ -17,10 +17,17 @@ def split_prefixes(agent: Agent, typed: str) -> tuple[str, Json]:
         found := _own(typed) or next(filter(None, agent.extensions.each("prefix", typed)), None)
     ):
         typed, more = found
-        keys |= {key: keys.get(key, []) + value if isinstance(value, list) else value for key, value in more.items()}
+        keys = joined(keys, more)
     return typed, keys
 
 
 def _own(typed: str) -> tuple[str, Json] | None:
     word, *rest = typed.split(maxsplit=1)
     return ("".join(rest), PREFIXES[word]) if word in PREFIXES else None
+
+
+def joined(keys: Json, more: Json) -> Json:
+    """Lists add up, so that `/skills a /skills b` loads both."""
+    return keys | {
+        key: [*keys.get(key, ()), *value] if isinstance(value, list) else value for key, value in more.items()
+    }

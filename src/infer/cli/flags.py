@@ -48,10 +48,13 @@ SHARED_FLAGS = [
     Flag("--skills-dir", "Look for skills in this folder alone", "FOLDER", "agent.skills.directory"),
     Flag("--kb", "Load these knowledge bases: a,b", "NAMES", "knowledge_base.load"),
     Flag("--user", "Act for this person in users.yaml", "NAME", "user"),
+    Flag("--language", "Answer in this language", "LANGUAGE", "language"),
     Flag("--config", "Read this settings file too", "FILE", "config"),
     Flag("--userspace", "Write to your own settings, not the project's"),
     Flag("--format", "Print a listing as text or json", "FORMAT"),
     Flag("-v --verbose", "Show tool calls, token counts and tracebacks"),
+    Flag("--verbose-tools", "Show tool calls and their results", setting="agent.verbose_tools"),
+    Flag("-q --quiet", "Print only the answer and errors, and ask no questions", setting="quiet"),
     Flag("-V --version", "Print the version"),
     Flag("-h --help", "Print this help, or a command's"),
 ]

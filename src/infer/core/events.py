@@ -40,7 +40,15 @@ class Notice(NamedTuple):
     text: str
 
 
-Event = Text | Thinking | Retry | CallStarted | Logged | Notice
+class Progress(NamedTuple):
+    """How far a long job has come."""
+
+    label: str
+    done: int
+    total: int
+
+
+Event = Text | Thinking | Retry | CallStarted | Logged | Notice | Progress
 
 
 class Approval(NamedTuple):

@@ -18,7 +18,4 @@ def as_configured(settings: Settings, kit: Kit) -> Kit:
 
 def switched_on(settings: Settings, kit: Kit) -> Kit:
     """For a kit that is there only because the user set it up, which is as good as enabling its tools by name."""
-    kit = as_configured(settings, kit)
-    for name in kit.tools:
-        settings.override(f"tools.{name}.enabled", True)
-    return kit
+    return as_configured(settings, kit._replace(open=lambda: (tool._replace(switched_on=True) for tool in kit.open())))

@@ -9,7 +9,7 @@ from infer.core.rules import Rule, RunTurn, SendRequest
 
 class StepLimit(Rule):
     def __init__(self, default: int) -> None:
-        self._default = default
+        self.default = default
         self._steps = 0
 
     def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
@@ -17,7 +17,7 @@ class StepLimit(Rule):
         return proceed(prompt)
 
     def around_request(self, ctx: Context, request: Request, proceed: SendRequest) -> Message:
-        limit = ctx.settings["agent.max_turns"] or self._default
+        limit = ctx.settings["agent.max_turns"] or self.default
         if request.aside or self._steps < limit:
             self._steps += not request.aside
             return proceed(request)

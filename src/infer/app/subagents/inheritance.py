@@ -14,6 +14,7 @@ from infer.core.rules import Rule, RunCall, RunTurn
 from infer.core.subagent import Task
 from infer.core.tools import CHANGES, Invocation, Result, Tool
 from infer.host.conversations.store import Store, new_id
+from infer.host.settings.layers import Settings
 from infer.rules.budget import Budget
 from infer.rules.checkpoint import Checkpoint
 from infer.rules.permission.remembered import Grants
@@ -30,16 +31,25 @@ def conversation_for(parent: Agent) -> Conversation:
     return Conversation(settings, ctx.user, ctx.notify)
 
 
-def agent_for(child: "Child", parent: Agent) -> Agent:
-    task, settings, depth = child.task, parent.settings.copy(), parent.subagents.depth + 1
+def settings_for(task: Task, parent: Agent) -> Settings:
+    settings = parent.settings.copy()
     settings.override("agent.model", task.model or settings["tools.agent.model"] or parent.ctx.model.name)
-    kits = _kits(parent.ctx, task, may_delegate=depth < settings["tools.agent.max_depth"])
+    return settings
+
+
+def system_for(task: Task, parent: Context) -> str:
+    return task.system or f"{parent.system}\n\n{parent.prompts('subagent')}".lstrip()
+
+
+def agent_for(child: "Child", parent: Agent) -> Agent:
+    task, settings, depth = child.task, settings_for(child.task, parent), parent.subagents.depth + 1
+    kits = kits_within(parent.ctx, task, may_delegate=depth < settings["tools.agent.max_depth"])
     profile = parent.profile._replace(is_interactive=False)
     agent = Agent(settings, profile, child, conversation=child.conversation, kits=kits)
     agent.subagents.depth, agent.subagents.agents = depth, task.agents
     ctx = agent.ctx
     ctx.mode, ctx.inbox = parent.ctx.mode, child.inbox
-    ctx.system = task.system or f"{parent.ctx.system}\n\n{ctx.prompts('subagent')}".lstrip()
+    ctx.system = system_for(task, parent.ctx)
     ctx.rules = [Tether(parent.ctx, child.stop), *(_inherited(rule, parent.ctx) for rule in ctx.rules)]
     child.activity.begin(ctx.model.name, task.system)
     return agent
@@ -83,16 +93,17 @@ def _inherited(rule: Rule, parent: Context) -> Rule:
     return ParentsCheckpoint(parents) if isinstance(rule, Checkpoint) else parents
 
 
-def _kits(parent: Context, task: Task, *, may_delegate: bool) -> Iterator[Kit]:
+def kits_within(parent: Context, task: Task, *, may_delegate: bool) -> Iterator[Kit]:
     withheld = {"plan", *(name for name, row in KITS.items() if row.needs_user)}  # the user deals with the parent
     withheld |= set() if may_delegate else {"subagents"}
     for kit in parent.tools.kits.values():
-        if kit.name not in withheld and (names := tuple(filter(task.tools.admits, kit.tools))):
+        if kit.name not in withheld and ((names := tuple(filter(task.tools.admits, kit.tools))) or kit.prefix):
             yield _narrowed(kit._replace(tools=names), task)
 
 
 def _narrowed(kit: Kit, task: Task) -> Kit:
     def open_kit() -> Iterator[Tool]:
-        return (tool for tool in kit.open() if not (task.read_only and tool.effects & CHANGES))
+        admitted = (tool for tool in kit.open() if task.tools.admits(tool.name))
+        return (tool for tool in admitted if not (task.read_only and tool.effects & CHANGES))
 
     return kit._replace(open=open_kit, resident=kit.resident or "*" not in task.tools.allow)

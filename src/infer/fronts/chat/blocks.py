@@ -5,8 +5,10 @@ from itertools import starmap
 from rich.text import Text
 from textual.strip import Strip
 
+from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Call, Message, images_of, text_of
+from infer.core.version import VERSION
 from infer.fronts.chat.canvas import Canvas, plain
 
 BLANK = Strip([])
@@ -38,6 +40,17 @@ class Remark(Block):
 
     def draw(self, canvas: Canvas) -> list[Strip]:
         return canvas.draw(plain(self.text, self._style), self._mark, self._style)
+
+
+class Welcome(Block):
+    def __init__(self, ctx: Context) -> None:
+        folder, home = ctx.workspace, ctx.settings.home
+        super().__init__(str("~" / folder.relative_to(home) if folder.is_relative_to(home) else folder))
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        title = Text.assemble(("infer", "bold"), (f" {VERSION} in ", "dim"), plain(self.text))
+        hints = Text("/ commands · @ files · ! shell · Shift+Tab modes · ? keys", "dim")
+        return canvas.draw(Text("\n").join([title, hints]), "◆", "accent")
 
 
 class Prompt(Block):

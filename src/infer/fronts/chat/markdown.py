@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import CodeBlock, Heading, Markdown
+from rich.markdown import CodeBlock, Heading, Markdown, TableElement
 from rich.syntax import Syntax
+from rich.table import Table
 
 FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 ITEM = re.compile(r"([-*+]|\d+[.)]) ")
-LONGEST_PIECE = 12  # lines
+LONGEST_PIECE = 6  # lines
 
 
 class Piece(NamedTuple):
@@ -31,8 +32,16 @@ class _Heading(Heading):
         yield self.text
 
 
+class _Table(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            if isinstance(table, Table):
+                table.show_edge = False  # which is drawn as empty lines
+            yield table
+
+
 class ChatMarkdown(Markdown):
-    elements = Markdown.elements | {"fence": _Code, "code_block": _Code, "heading_open": _Heading}
+    elements = Markdown.elements | {"table_open": _Table, "fence": _Code, "code_block": _Code, "heading_open": _Heading}
 
     def __init__(self, source: str, code_theme: str) -> None:
         super().__init__(source, code_theme, hyperlinks=False)  # a link shows where it leads

@@ -2,41 +2,42 @@
 
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
-from textual.screen import Screen
 from textual.widgets import Static
 
 from infer.core.context import Settings
 from infer.core.errors import Cancelled
-from infer.core.events import Approval, Front, Logged
+from infer.core.events import Front, Logged
 from infer.core.messages import text_of
 from infer.core.slash import Leave
-from infer.core.todos import checklist, todos_of
+from infer.core.todos import todos_of
 from infer.fronts.chat.activity import Activity
-from infer.fronts.chat.blocks import Remark
+from infer.fronts.chat.blocks import Remark, Welcome
 from infer.fronts.chat.composer import Composer
-from infer.fronts.chat.keys import actions_for
+from infer.fronts.chat.keyboard import Keyboard
+from infer.fronts.chat.keys import problems_of
 from infer.fronts.chat.narration import Narration, blocks_backwards
 from infer.fronts.chat.panels import PANELS, show_panel
+from infer.fronts.chat.questions import Questions
 from infer.fronts.chat.status import StatusBar
+from infer.fronts.chat.themes import apply_theme
+from infer.fronts.chat.todo_list import TodoList
 from infer.fronts.chat.transcript import Transcript
 from infer.fronts.chat.worker import Asked, Ended, Job, News, Switched, Worker
-from infer.host.terminal import harmless
 
 if TYPE_CHECKING:
     from infer.app.chat import Chat
 
 FRAME_SECONDS = 0.04
-DOUBLE_PRESS_SECONDS = 0.6
 NEXT_MODE = {"standard": "plan", "plan": "auto"}
 
 
-class ChatScreen(Screen[None]):
+class ChatScreen(Keyboard):
     AUTO_FOCUS = "Composer"
 
     class Woken(Message):
@@ -45,15 +46,16 @@ class ChatScreen(Screen[None]):
     def __init__(self, settings: Settings, open_chat: Callable[[Front], "Chat"], first: Job) -> None:
         super().__init__()
         self.worker = Worker(open_chat, lambda: self.post_message(self.Woken()))
-        self.transcript, self.composer, self.status = Transcript(), Composer(), StatusBar()
-        self._activity, self._todos = Activity(), Static(id="todos")
+        self.transcript, self.composer, self.status = Transcript(), Composer(settings, lambda: self.chat), StatusBar()
+        self._activity, self._todos = Activity(), TodoList()
         self._narration = Narration(self.transcript)
         self._first = first
         self._jobs = 0  # those that have not ended
         self._pressed: dict[str, float] = {}
+        self._drawn_at = 0.0
         self._shown: tuple[object, ...] = ()
-        for action in actions_for(settings).values():
-            self._bindings.bind(",".join(action.keys), action.action, action.description, priority=True)
+        self.settings, self.questions = settings, Questions(self)
+        self.bind_keys(settings)
 
     @property
     def chat(self) -> "Chat | None":
@@ -67,10 +69,14 @@ class ChatScreen(Screen[None]):
         yield self.transcript
         yield self._todos
         yield self._activity
+        yield self.composer.menu
         yield Horizontal(Static("›", id="mark"), self.composer, id="input")
         yield self.status
 
     def on_mount(self) -> None:
+        notices = [apply_theme(self.app, self.settings["chat.theme"]), *problems_of(self.settings)[:3]]
+        for notice in filter(None, notices):
+            self.say(notice, "warning")
         self.do(self._first)
         self.call_after_refresh(self.worker.start)  # its imports would hold up the first frame
 
@@ -92,6 +98,10 @@ class ChatScreen(Screen[None]):
         name = typed.strip().removeprefix("/")
         if typed.startswith("/") and name in PANELS and self.chat:
             show_panel(name, self)
+        elif typed.startswith("/theme "):
+            from infer.fronts.chat.panels.theme import choose
+
+            choose(self, name.removeprefix("theme").strip())
         elif self.chat and self.is_busy and not typed.startswith(("/", "!")):
             self.run_worker(lambda chat=self.chat: chat.steer(typed), thread=True)
             self.say(f"For the next step: {typed.strip()}", "muted", "›")
@@ -99,10 +109,21 @@ class ChatScreen(Screen[None]):
             self.do(lambda chat: _submit(chat, typed))
 
     def action_interrupt(self) -> None:
+        if self.composer.menu.close():
+            self.forget_sequence()
+        elif self.is_busy:
+            self.worker.interrupt()
+            self.forget_sequence()
+
+    def action_go_back(self) -> None:
         if self.is_busy:
             self.worker.interrupt()
-        elif self._is_second_press("escape") and "rewind" in PANELS:
+        else:
             self.action_submit("/rewind")
+
+    def action_show_keys(self) -> None:
+        self.transcript.anchor()
+        show_panel("keys", self)
 
     def action_stop_or_leave(self) -> None:
         if selected := self.get_selected_text() or self.composer.selected_text:
@@ -120,7 +141,7 @@ class ChatScreen(Screen[None]):
     def action_cycle_mode(self) -> None:
         if self.chat:
             self.chat.ctx.mode = NEXT_MODE.get(self.chat.ctx.mode, "standard")
-            self.status.show(self.chat.ctx)
+            self.status.show(self.chat.ctx, self.is_busy)
 
     def action_unfold(self, kind: str) -> None:
         self.transcript.unfold(kind)
@@ -134,18 +155,19 @@ class ChatScreen(Screen[None]):
         target.scroll_relative(y=pages * max(target.size.height - 2, 1), animate=False)
 
     def on_chat_screen_woken(self) -> None:
-        self.set_timer(FRAME_SECONDS if self.is_busy and len(self.worker.news) < 2 else 0.001, self._take_news)
+        self.set_timer(max(self._drawn_at + FRAME_SECONDS - time.monotonic(), 0.001), self._take_news)
 
     def _take_news(self) -> None:
         self.worker.is_awake = False
         for _ in range(len(self.worker.news)):
             self._take(self.worker.news.popleft())
         self.transcript.update_lines()
+        self._drawn_at = time.monotonic()
 
     def _take(self, news: News) -> None:
         match news:
             case Asked():
-                self._ask(news)
+                self.questions.ask(news)
             case Ended(outcome):
                 self._end(outcome)
             case Switched():
@@ -153,23 +175,8 @@ class ChatScreen(Screen[None]):
             case _:
                 self._narration.take(news)
         if isinstance(news, Logged | Ended | Switched) and self.chat:
-            self.status.show(self.chat.ctx)
-            todos = todos_of(self.chat.ctx.log)
-            self._todos.update(Text(harmless(checklist(todos))))
-            self._todos.set_class(any(todo["status"] != "completed" for todo in todos), "open")
-
-    def _ask(self, asked: Asked) -> None:
-        from infer.fronts.chat.questions import ApprovalPanel
-
-        def answer(value: Any) -> None:
-            if not asked.answer.done():
-                asked.answer.set_result(value)
-
-        assert isinstance(asked.what, Approval)
-        panel = ApprovalPanel(asked.what, self.transcript.canvas, answer)
-        self.mount(panel, before=self._activity)
-        self.call_after_refresh(panel.focus)
-        asked.answer.add_done_callback(lambda _: self.call_later(lambda: (panel.remove(), self.composer.focus())))
+            self.status.show(self.chat.ctx, self.is_busy)
+            self._todos.show(todos_of(self.chat.ctx.log))
 
     def _end(self, outcome: object) -> None:
         self._jobs -= 1
@@ -190,23 +197,18 @@ class ChatScreen(Screen[None]):
 
     def _take_back_steering(self) -> None:
         """A message that the turn ended without reading goes back to the input."""
-        inbox = self.chat.ctx.inbox if self.chat and not self.is_busy else None
-        for message in [each for each in reversed(inbox or ()) if each.get("steer")]:
-            inbox.remove(message)  # type: ignore[union-attr]
-            self.composer.put(text_of(message))
+        if self.chat and not self.is_busy:
+            for message in [each for each in reversed(self.chat.ctx.inbox) if each.get("steer")]:
+                self.chat.ctx.inbox.remove(message)
+                self.composer.put(text_of(message))
 
     def _show_conversation(self) -> None:
         if self.chat:
+            ctx, said_while_opening = self.chat.ctx, [] if self._shown else self.transcript.blocks
             self._shown = _rewinds(self.chat)
-            notices = (
-                []
-                if self.transcript.blocks[:1] and not isinstance(self.transcript.blocks[0], Remark)
-                else self.transcript.blocks
-            )
-            self.transcript.begin(blocks_backwards(self.chat.ctx.log.live[:]))
-            self.transcript.blocks += notices
+            self.transcript.begin(chain(said_while_opening[::-1], blocks_backwards(ctx.log.live[:]), [Welcome(ctx)]))
 
-    def _is_second_press(self, key: str, within: float = DOUBLE_PRESS_SECONDS) -> bool:
+    def _is_second_press(self, key: str, within: float) -> bool:
         before, self._pressed[key] = self._pressed.get(key, 0), time.monotonic()
         return self._pressed[key] - before < within
 

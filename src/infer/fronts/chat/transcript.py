@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from rich.cells import cell_len
+from rich.style import Style
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
@@ -23,6 +24,7 @@ class Transcript(ScrollView, can_focus=False):
         self._earlier: Iterator[Block] = iter(())  # the latest first
         self._drawn: dict[Block, list[Strip]] = {}
         self._lines: list[Strip] = []
+        self._painted: dict[int, tuple[Strip, Strip]] = {}  # by number: a line in view, and how it looks there
         self._starts: list[int] = []  # each block's first line
         self._canvas: Canvas | None = None
 
@@ -57,6 +59,7 @@ class Transcript(ScrollView, can_focus=False):
     def draw_again(self) -> None:
         self._canvas = None
         self._drawn.clear()
+        self._painted.clear()
         # Whatever is far out of view is drawn when it is needed again.
         kept = max(len(self.blocks) - 2 * self.size.height, 0) if self.is_vertical_scroll_end else 0
         self._earlier = _then(self.blocks[:kept][::-1], self._earlier)
@@ -73,20 +76,30 @@ class Transcript(ScrollView, can_focus=False):
         self.virtual_size = Size(0, len(self._lines))
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        y += self.scroll_offset.y
-        line = self._lines[y] if 0 <= y < len(self._lines) else BLANK
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual would filter every line anew whenever the view moves, which takes longer than a key may wait."""
+        known, self._painted = self._painted, self._painted if crop.height < self.size.height else {}
+        for y in crop.translate(self.scroll_offset).line_range:
+            line = self._lines[y] if 0 <= y < len(self._lines) else BLANK
+            self._painted[y] = known[y] if y in known and known[y][0] is line else (line, self._paint(line, y))
+        return [self._painted[y][1].crop(crop.x, crop.right) for y in crop.translate(self.scroll_offset).line_range]
+
+    def _paint(self, line: Strip, y: int) -> Strip:
         if (selection := self.text_selection) and (span := selection.get_span(y)):
             cuts = [_cells(line, span[0]), line.cell_length if span[1] < 0 else _cells(line, span[1])]
             style = self.screen.get_component_rich_style("screen--selection")
             chosen = Strip([each._replace(style=style) for each in line.crop(*cuts)])
             line = Strip.join([line.crop(0, cuts[0]), chosen, line.crop(cuts[1], line.cell_length)])
-        return line.crop_extend(0, self.size.width, None).apply_style(self.rich_style).apply_offsets(0, y)
+        line = line.crop_extend(0, self.size.width, Style.null()).apply_style(self.rich_style)
+        for each in self.get_line_filters():
+            line = line.apply_filter(each, self.background_colors[1])
+        return line.apply_offsets(0, y)
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
         return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"
 
     def selection_updated(self, selection: Selection | None) -> None:
+        self._painted.clear()
         self.refresh()
 
     def on_resize(self) -> None:

@@ -41,9 +41,9 @@ def _read_file(ctx: Context, path: str, real: str, file: BinaryIO, first: int, l
     head, size = file.read(HEAD), os.fstat(file.fileno()).st_size
     file.seek(0)
     if kind := image_type(head):
-        return _image(path, kind, file.read(MAX_IMAGE + 1))
+        return image_result(path, kind, file.read(MAX_IMAGE + 1))
     if head.startswith(b"%PDF-"):
-        return Result(_page(_pdf_pages(ctx, path, file, first), first, limit, "page") or _nothing(path, first))
+        return Result(_page(pdf_pages(ctx, path, file, first), first, limit, "page") or _nothing(path, first))
     if not (encoding := declared_encoding(head)):
         raise ToolError(f"{path} is binary ({size} bytes). Look into it with a command such as file, xxd or iconv.")
     seen = None
@@ -100,7 +100,7 @@ def _masked_if_cut(ctx: Context, text: str) -> str:
     return ctx.use(Secrets).mask(text) if len(text) > MAX_WIDTH else text
 
 
-def _image(path: str, kind: str, data: bytes) -> Result:
+def image_result(path: str, kind: str, data: bytes) -> Result:
     from base64 import b64encode
 
     if len(data) > MAX_IMAGE:
@@ -108,7 +108,7 @@ def _image(path: str, kind: str, data: bytes) -> Result:
     return Result(f"[{path} is a {kind} image.]", images=[f"data:image/{kind};base64,{b64encode(data).decode()}"])
 
 
-def _pdf_pages(ctx: Context, path: str, file: BinaryIO, first: int) -> Iterator[str]:
+def pdf_pages(ctx: Context, path: str, file: BinaryIO, first: int) -> Iterator[str]:
     import logging
 
     from pypdf import PdfReader

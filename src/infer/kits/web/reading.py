@@ -11,7 +11,7 @@ from infer.host.secrets import Secrets
 from infer.host.web.markdown import readable
 from infer.host.web.search import Hit
 from infer.host.web.wayback import fetch_or_archived
-from infer.kits.files.reading import _image, _pdf_pages
+from infer.kits.files.reading import image_result, pdf_pages
 
 MAX_SNIPPET = 500
 
@@ -22,9 +22,9 @@ def read(ctx: Context, url: str, offset: int, limit: int) -> Result:
     page, archived = fetch_or_archived(ctx.settings, url, ctx.cancel)
     heading = ctx.prompts("web-page", url=page.url, archived=archived).strip()
     if kind := image_type(page.body):
-        return _image(page.url, kind, page.body)._replace(text=heading)
+        return image_result(page.url, kind, page.body)._replace(text=heading)
     is_pdf = page.body.startswith(b"%PDF-")
-    text = "\n\n".join(_pdf_pages(ctx, page.url, io.BytesIO(page.body), 1)) if is_pdf else readable(page)
+    text = "\n\n".join(pdf_pages(ctx, page.url, io.BytesIO(page.body), 1)) if is_pdf else readable(page)
     text = ctx.use(Secrets).mask(text)  # before the cut, which could halve a secret
     return Result(f"{heading}\n\n{_part(text, offset, max(limit, 1))}")
 

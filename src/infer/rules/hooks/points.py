@@ -87,7 +87,7 @@ class Points(Rule):
 
 
 def _step_limit(ctx: Context) -> int:
-    default = next(rule._default for rule in ctx.rules if isinstance(rule, StepLimit))
+    default = next(rule.default for rule in ctx.rules if isinstance(rule, StepLimit))
     return int(ctx.settings["agent.max_turns"] or default)
 
 

@@ -46,9 +46,9 @@ def _ask(name: str, reason: str, always: Always | None) -> Verdict:
 
 def follows_link(invocation: Invocation, entries: Iterable[Message]) -> bool:
     """Whether it only fetches a whole link that the model was shown before it ever wrote it."""
-    if invocation.tool.name != "web_fetch" or list(invocation.arguments) != ["url"]:
+    if invocation.tool.name != "web_fetch" or invocation.arguments.get("download"):
         return False
-    url = str(invocation.arguments["url"])
+    url = str(invocation.arguments.get("url"))
     whole = re.compile(rf"""(?<![\w/.+-]){re.escape(url)}(?=[.,;:!?*]*(?:[\s<>"'`)\]]|\Z))""")
     for entry in entries:
         by_a_model = entry.get("delegated") or "subagent" in entry.get("name", "") or entry.get("name") == "agent"

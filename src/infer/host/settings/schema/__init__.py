@@ -17,6 +17,7 @@ NAMES = [
     "subagents",
     "memory",
     "history",
+    "chat",
     "compaction",
     "cost",
     "local",
@@ -24,6 +25,7 @@ NAMES = [
     "plugins",
     "mcp",
     "skills",
+    "assistant",
     "sources",
     "pair",
 ]
