@@ -79,6 +79,12 @@ class Window:
             self._seen[pane.id] = view = self._view(pane)
             return _told(pane.id, None, self._view(pane, lines) if lines else view)
 
+    def news(self, pane: Pane) -> str:
+        """As `changes`, for one pane."""
+        with self._lock:
+            old, self._seen[pane.id] = self._seen.get(pane.id), self._view(pane)
+            return _told(pane.id, old, self._seen[pane.id]) or f'<pane id="{pane.id}" unchanged/>'
+
     @property
     def is_forgotten(self) -> bool:
         """Whether compaction or a rewind may have taken earlier looks from the model."""

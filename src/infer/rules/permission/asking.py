@@ -9,10 +9,13 @@ from infer.core.rules import RunCall
 from infer.core.tools import Effect, Invocation, Result
 from infer.host.bash.risk import risk_of
 from infer.host.secrets import Secrets
+from infer.rules.permission.panes import TYPING
 from infer.rules.permission.policy import WRITES, Always, Verdict
 from infer.rules.permission.remembered import Grants
 from infer.rules.permission.steps import step_needed
 from infer.rules.permission.verdict import judge
+
+COMMAND_TOOLS = ("bash", "pane_run")
 
 
 def run_if_permitted(ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
@@ -31,7 +34,8 @@ def run_if_permitted(ctx: Context, invocation: Invocation, proceed: RunCall) -> 
         ctx.notify(f"Refused: {_subject(invocation)} {verdict.reason}, and {why}. {verdict.remedy}")
         return _refusal(ctx.prompts("refused-unattended", remedy=verdict.remedy), "unattended")
     if not decision.approved:
-        return _refusal(ctx.prompts("refused-by-user"), "user")
+        prompt = "refused-with-reason" if decision.reason else "refused-by-user"
+        return _refusal(ctx.prompts(prompt, reason=ctx.use(Secrets).mask(decision.reason)), "user")
     approved, tool = invocation, invocation.tool
     if decision.arguments is not None:
         approved = invocation._replace(arguments=tool.check(decision.arguments, tool.parameters))
@@ -60,8 +64,10 @@ def _run(ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
 def _approval(ctx: Context, invocation: Invocation, verdict: Verdict) -> Approval:
     call, tool, arguments = invocation
     approval = Approval(verdict.question, call, always=str(verdict.always or ""))
-    if tool.name == "bash":
+    if tool.name in COMMAND_TOOLS:
         return approval._replace(preview=arguments["command"], risk=risk_of(arguments["command"]))
+    if tool.name in TYPING:
+        approval = approval._replace(risk="danger" if risk_of(arguments.get("text", "")) == "danger" else "unknown")
     if tool.preview:
         return approval._replace(preview=tool.preview(ctx, arguments))
     return approval._replace(preview="\n".join(f"{name}: {value}" for name, value in arguments.items()))
@@ -90,7 +96,7 @@ def _refusal(text: str, cause: str) -> Result:
 
 
 def _subject(invocation: Invocation) -> str:
-    if invocation.tool.name != "bash":
+    if invocation.tool.name not in COMMAND_TOOLS:
         return f"`{invocation.tool.name}`"
     line = " ↵ ".join(invocation.arguments["command"].splitlines())
     return f"`{line[:200]}{'…' * (len(line) > 200)}`"

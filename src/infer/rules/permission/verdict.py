@@ -4,6 +4,7 @@ from infer.core.context import Context, Settings
 from infer.core.tools import Invocation
 from infer.host.bash.risk import risk_of
 from infer.rules.permission.commands import judge_command
+from infer.rules.permission.panes import TYPING, judge_pane_command, judge_typing
 from infer.rules.permission.policy import Policy, Verdict
 from infer.rules.permission.remembered import Grants, Remembered
 from infer.rules.permission.steps import sandbox_fault, step_needed
@@ -17,6 +18,10 @@ def judge(ctx: Context, invocation: Invocation) -> Verdict:
     if tool.name == "bash":
         fault = ctx.use(sandbox_fault) if ctx.settings["sandbox.enabled"] else ""
         return judge_command(policy, arguments["command"], step_needed(ctx, invocation), "escalate" in arguments, fault)
+    if tool.name == "pane_run":
+        return judge_pane_command(policy, arguments["command"])
+    if tool.name in TYPING:
+        return judge_typing(policy, tool.name, arguments.get("text", ""))
     own = ctx.tools.kits.get("own")
     return judge_tool(
         policy,
