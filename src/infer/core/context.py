@@ -133,6 +133,10 @@ class Context:
             resource: T = self._resources[kind]
             return resource
 
+    def peek(self, kind: str) -> Any:
+        """What `use` has made of the class of that name, or None. It imports nothing and waits for nobody."""
+        return next((made for made in list(self._resources.values()) if type(made).__name__ == kind), None)
+
     def close(self) -> None:
         while self._resources:
             if close := getattr(self._resources.popitem()[1], "close", None):

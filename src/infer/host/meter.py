@@ -72,7 +72,7 @@ class Meter:
             tokens = size_of(message)
             self._estimated += tokens
             self._reported += tokens
-        self._counted = len(log.rows)
+            self._counted += 1
 
 
 def context_use(ctx: Context) -> tuple[int, int | None]:

@@ -23,6 +23,7 @@ COMMANDS = [
     _row("config", "[KEY | set KEY VALUE]", "basics.config", "Show settings, or change one for this conversation"),
     _row("mode", "[plan|standard|auto|yolo]", "basics.mode", "Show or change what needs approval"),
     _row("hitl", "[on|off]", "basics.hitl", "Ask before changes (standard mode), or do not (auto mode)"),
+    _row("info", "", "info.info", "Show the model, the folder, the context and the cost"),
     _row("context", "", "context.context", "Show what the model sees, and how full its window is"),
     _row("compact compress squash", "[FOCUS]", "context.compact", "Summarise the conversation so far"),
     _row("todos", "", "work.todos", "Show the to-do list"),

@@ -45,6 +45,10 @@ class Tasks:
         self._watched: set[Task] = set()
         self._changed = threading.Condition()
 
+    @property
+    def at_work(self) -> int:
+        return len(self._watched)
+
     def submit(self, remote: "Remote", text: str, context: str) -> Result:
         asking = [
             task

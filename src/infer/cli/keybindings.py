@@ -1,0 +1,77 @@
+"""Show and change the chat's keys.
+
+  infer keybindings list | validate
+  infer keybindings set ACTION KEY...      such as: set global_quit ctrl+q ctrl+x,f2
+  infer keybindings enable | disable ACTION
+  infer keybindings reset [ACTION]
+
+Changes go to ~/.infer/keybindings.yaml, or to the project's if it has one and --userspace is not given.
+"""
+
+from functools import partial
+from typing import Any
+
+from infer.cli.arguments import Arguments
+from infer.cli.listing import print_listing
+from infer.cli.verbs import Verbs, dispatch
+from infer.core.errors import InferError, UsageError
+from infer.fronts.chat.keys import ACTIONS, listing, problems_of, unknown_action
+from infer.host.settings.editing import remove_setting, write_setting
+from infer.host.settings.layers import Settings
+from infer.host.settings.places import SettingsFile, user_files
+from infer.host.terminal import tell
+
+BINDINGS = ("keybindings", "bindings")
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    for notice in settings.notices:
+        tell(notice)
+    verbs: Verbs = {
+        "list": lambda arguments, settings: print_listing(arguments, listing(settings)),
+        "validate": _validate,
+        "set ACTION KEY [KEY] [KEY] [KEY]": lambda given, settings, name, *keys: _set(given, settings, name, keys=keys),
+        "enable ACTION": partial(_set, enabled=True),
+        "disable ACTION": partial(_set, enabled=False),
+        "reset [ACTION]": _reset,
+    }
+    dispatch("keybindings", verbs, arguments, settings, default="list")
+    return 0
+
+
+def _validate(arguments: Arguments, settings: Settings) -> None:
+    if problems := problems_of(settings):
+        raise InferError("\n".join(problems))
+    print("The keys are in order.")
+
+
+def _set(arguments: Arguments, settings: Settings, name: str, **change: Any) -> None:
+    if name not in ACTIONS:
+        raise UsageError(unknown_action(name))
+    [(field, value)] = change.items()
+    value = list(value) if field == "keys" else value
+    trial = settings.copy()
+    trial.override("keybindings.enabled", True)
+    before = problems_of(trial)
+    trial.override(".".join((*BINDINGS, name, field)), value)
+    if new := [problem for problem in problems_of(trial) if problem not in before]:
+        raise UsageError(f"{new[0]} Nothing was changed.")
+    file = _file(arguments, settings)
+    write_setting(settings, file, (*BINDINGS, name, field), value)
+    print(f"Saved in {file.path}.")
+    if not settings["keybindings.enabled"]:
+        tell("It applies after `infer config set keybindings.enabled true`.")
+
+
+def _reset(arguments: Arguments, settings: Settings, *name: str) -> None:
+    files = user_files(settings.home) + ([] if "userspace" in arguments.flags else settings.project.files)
+    changed = [file for file in files if remove_setting(settings, file, (*BINDINGS, *name))]
+    if name and not changed and name[0] not in ACTIONS:
+        raise UsageError(unknown_action(name[0]))
+    print("\n".join(f"Reset in {file.path}." for file in changed) or "No file changes those keys.")
+
+
+def _file(arguments: Arguments, settings: Settings) -> SettingsFile:
+    own = SettingsFile(settings.home / ".infer/keybindings.yaml", BINDINGS[:1])
+    files = [] if "userspace" in arguments.flags else settings.project.files
+    return next((file for file in files if file.section == own.section), own)
