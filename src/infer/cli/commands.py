@@ -7,6 +7,7 @@ COMMANDS = {
     "agent": "Work on a coding task, unattended",
     "chat": "Chat, on the whole screen",
     "repl": "Chat, line by line",
+    "pair": "Chat beside you in tmux, seeing your panes",
     "acp": "Serve an editor: Zed, JetBrains or Neovim",
     "init": "Set up a project's .infer folder",
     "config": "Read and change settings",

@@ -57,5 +57,7 @@ def _values(flag: Flag, settings: Settings) -> list[str]:
 
 def _verbs(command: str) -> list[str]:
     """Those in the usage lines of its help."""
-    usages = re.findall(rf"^(?:Usage:)? +infer {command} \[?([a-z][a-z|-]*)", module_of(command).__doc__ or "", re.M)
+    usages = re.findall(
+        rf"^(?:Usage:)? +infer {command} \[?([a-z][a-z|-]*)", module_of(command).__doc__ or "", re.MULTILINE
+    )
     return [verb for usage in usages for verb in usage.split("|") if verb]

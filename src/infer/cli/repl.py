@@ -3,21 +3,26 @@
 A chat, line by line. Ctrl-C stops the model, and Ctrl-D or /exit leaves.
 """
 
+from collections.abc import Iterable
+
 from infer.app.chat import Chat
-from infer.app.profiles import CHAT
+from infer.app.profiles import CHAT, Profile
 from infer.cli.arguments import Arguments
 from infer.cli.start import gather, has_prompt, open_agent, prompt_for
 from infer.core.errors import UsageError
+from infer.core.slash import SlashCommand
 from infer.fronts.repl import Repl
 from infer.host.settings.layers import Settings
 
 
-def run(arguments: Arguments, settings: Settings) -> int:
+def run(
+    arguments: Arguments, settings: Settings, profile: Profile = CHAT, commands: Iterable[SlashCommand] = ()
+) -> int:
     if "json" in arguments.flags:
         raise UsageError("-j is for the pipe, not for a chat.")
     front = Repl(
         stream=True, calls=True, verbose="verbose" in arguments.flags, thinking=settings["agent.show_thinking"]
     )
     given = gather(arguments)
-    with Chat(open_agent(arguments, settings, CHAT, front)) as chat:
+    with Chat(open_agent(arguments, settings, profile, front), commands) as chat:
         return front.run(chat, prompt_for(chat.agent, arguments, given) if has_prompt(arguments, given) else None)

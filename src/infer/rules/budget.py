@@ -23,7 +23,7 @@ class Budget(Rule):
         self._lock = threading.Lock()
 
     def around_request(self, ctx: Context, request: Request, proceed: SendRequest) -> Message:
-        self._check_run(ctx)
+        self.check_run(ctx)
         self._check_day(ctx)
         reply = proceed(request)
         if "usage" in reply:
@@ -32,12 +32,16 @@ class Budget(Rule):
                 ctx.record(usage_note(reply))
         return reply
 
-    def _check_run(self, ctx: Context) -> None:
+    def check_run(self, ctx: Context) -> None:
         if (cap := _cap(ctx, RUN)) and self._spent >= cap:
             raise LimitReached(
                 f"Stopped at the spending limit: this run has cost {_share(ctx, self._spent, cap)}.\n"
                 "Raise it with --max-cost."
             )
+
+    def add(self, cost: float) -> None:
+        with self._lock:
+            self._spent = round(self._spent + cost, 12)
 
     def _check_day(self, ctx: Context) -> None:
         if not (cap := _cap(ctx, DAY)):
@@ -58,8 +62,8 @@ class Budget(Rule):
 
     def _count(self, ctx: Context, reply: Message) -> None:
         cost, model = totals([reply]).cost, reply.get("model", ctx.model.name)
+        self.add(cost or 0)
         with self._lock:
-            self._spent = round(self._spent + (cost or 0), 12)
             is_news = cost is None and model not in self._unpriced
             if is_news:
                 self._unpriced.add(model)

@@ -109,9 +109,8 @@ class Child:
     def _work(self) -> None:
         state, failure = "done", ""
         try:
-            with self._place(), agent_for(self, self._team.parent) as agent:
-                while self.inbox:
-                    agent.run({key: value for key, value in self.inbox.popleft().items() if key != "steer"})
+            with self._place():
+                self._take_turns()
         except Cancelled:
             state = "closed"
         except Exception as error:
@@ -126,6 +125,11 @@ class Child:
             goes_on = self.is_at_work
         if goes_on:
             self._work()
+
+    def _take_turns(self) -> None:
+        with agent_for(self, self._team.parent) as agent:
+            while self.inbox:
+                agent.run({key: value for key, value in self.inbox.popleft().items() if key != "steer"})
 
     @contextmanager
     def _place(self) -> Iterator[None]:

@@ -27,7 +27,7 @@ class Team:
         ):
             raise ToolError("Subagents may not nest any deeper (tools.agent.max_depth). Do the work yourself.")
         with self.changed:
-            children = [Child(self, str(id_), task) for id_, task in enumerate(tasks, len(self.children) + 1)]
+            children = [self._child(str(id_), task) for id_, task in enumerate(tasks, len(self.children) + 1)]
             self.children |= {child.id: child for child in children}
             for child in children:
                 child.send(child.task.prompt, background=background)
@@ -73,6 +73,13 @@ class Team:
     def wake(self) -> None:
         with self.changed:
             self.changed.notify_all()
+
+    def _child(self, id_: str, task: Task) -> Child:
+        if self.ctx.settings["tools.agent.mode"] == "interactive" and task.tools.allow:
+            from infer.app.subagents.pane import child_for
+
+            return child_for(self, id_, task)
+        return Child(self, id_, task)
 
     def _attend(self, children: list[Child], until: Callable[[], bool]) -> None:
         """Put their questions to the user, from this thread, until they have ended or `until` holds."""

@@ -1,6 +1,7 @@
 """The line that says that the agent is at work. It has a timer only for that long."""
 
 import time
+from collections.abc import Callable
 
 from rich.text import Text
 from textual.timer import Timer
@@ -11,6 +12,7 @@ FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 class Activity(Static):
     _timer: Timer | None = None
+    waiting_for: Callable[[], str] | None = None  # text that it gives is shown instead
 
     def begin(self) -> None:
         if not self._timer:
@@ -26,4 +28,6 @@ class Activity(Static):
     def _tick(self) -> None:
         seconds = time.monotonic() - self._started
         frame = FRAMES[int(seconds * 8) % len(FRAMES)]
-        self.update(Text(f"{frame} Working, {seconds:.0f} s · Esc stops it · type to steer it"), layout=False)
+        state = self.waiting_for and self.waiting_for()
+        state = state or f"Working, {seconds:.0f} s · Esc stops it · type to steer it"
+        self.update(Text(f"{frame} {state}"), layout=False)
