@@ -52,9 +52,8 @@ async def test_a_waiting_subagent_is_answered(chat, model, is_busy):
         await screen.until("Enter answer")
         assert "<subagent" not in screen.text
         await screen.press("enter")
-        await screen.until(lambda: screen.main.query(".question"))
+        await screen.until("Subagent 1 (fetcher): Let")
         assert screen.app.screen is screen.main
-        assert "Subagent 1 (fetcher)" in screen.text
 
 
 async def test_a_remote_task_is_listed_and_cancelled(chat):

@@ -86,7 +86,7 @@ class Rows(Widget):
         line = (name + " ✓" * row.current).truncate(room, ellipsis=True, pad=True)
         for detail, width in zip(details, self.widths, strict=False):
             if width:
-                line += ("  " + detail.truncate(width, ellipsis=True, pad=True)).stylize("$text-muted")
+                line += ("  " + detail.truncate(width, ellipsis=True, pad=True)).stylize("$foreground 65%")
         return ("› " + line).stylize("bold $text-primary on $primary 15%") if is_highlighted else "  " + line
 
 

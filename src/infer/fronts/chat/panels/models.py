@@ -31,7 +31,7 @@ def _rows(chat: Chat) -> list[Row]:
     settings, rows = chat.agent.settings, []
     for choice in list_models(settings, chat.ctx.notify):
         cells = choice.row(settings["pricing.currency"])
-        context = f"{cells['context']:>9} tokens" if choice.context_size else ""
+        context = f"{cells['context']} tokens" if choice.context_size else ""
         price = cells["price"] or choice.billing.replace("unknown", "")
         rows.append(Row(choice.name, (cells["name"], context, price), ("all", choice.billing), choice.current))
     return rows

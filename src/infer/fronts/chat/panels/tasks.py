@@ -24,7 +24,8 @@ REFRESH_SECONDS = 0.4
 
 def show(screen: ChatScreen) -> None:
     assert screen.chat
-    screen.app.push_screen(TaskList(screen, screen.chat.agent))
+    agent = screen.chat.agent
+    screen.app.push_screen(TaskList(screen, agent), lambda _: screen.status.show(agent.ctx))  # it counts the tasks
 
 
 class TaskList(Picker):
