@@ -129,3 +129,16 @@ def press_when_heard(tmux, text, key):
     tmux.until(text)
     tmux.until("y yes")
     tmux.keys(key)
+
+
+async def test_a_picker_under_a_long_diff_keeps_its_focus(chat, model):
+    model.play(call("write", path="a.txt", content="row\n" * 90))
+    async with chat(**ASKING) as screen:
+        await asked(screen)
+        screen.main.action_submit("/theme")
+        await screen.until(lambda: "Type to filter" in screen.text and "y yes" in screen.text)
+        await screen.press("n")
+        await screen.idle()
+        await screen.press(*"charm")
+        await screen.until(lambda: screen.app.theme == "charm")
+        assert "Not run" in model.results[0]

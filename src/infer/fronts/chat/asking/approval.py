@@ -27,7 +27,9 @@ class ApprovalPanel(Panel):
         super().__init__(answer)
         self._asked = self._shown = approval  # they differ after an edit
         self._env = env
-        self._arguments = approval.call.arguments if approval.call and approval.call.name == "bash" else None
+        self._arguments = (
+            approval.call.arguments if approval.call and approval.call.name in ("bash", "pane_run") else None
+        )
 
     def draw(self) -> None:
         shown = self._shown

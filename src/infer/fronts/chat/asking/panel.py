@@ -19,6 +19,9 @@ class Field(TextArea):
         self.cursor_blink, self.display = False, False
         self.deeds: Mapping[str, Deed] = {}
 
+    def allow_focus(self) -> bool:
+        return self.display
+
     async def _on_key(self, event: events.Key) -> None:
         if deed := self.deeds.get(event.key):
             event.stop()
@@ -40,7 +43,7 @@ class Panel(Vertical):
         &.safe { border: round $success; }
         &.danger { border: heavy $error; }
         &.guest { dock: bottom; layer: question; }
-        .preview { height: auto; max-height: 50vh; scrollbar-size-vertical: 1; scrollbar-background: $background; }
+        .preview { height: auto; scrollbar-size-vertical: 1; scrollbar-background: $background; }
         .hints { margin-top: 1; }
         Field, Field:focus { height: auto; max-height: 4; background: $surface; }
     }
@@ -67,9 +70,11 @@ class Panel(Vertical):
         yield from (self.preview, self.field, self._hints)
 
     def on_mount(self) -> None:
+        self.on_resize()
         self.draw()
 
     def on_resize(self) -> None:
+        self.preview.styles.max_height = self.app.size.height // 2  # docked, it would ignore a limit in vh
         self.border_subtitle = "PgUp PgDn for the rest" if self.preview.max_scroll_y else ""
 
     def hint(self, hints: Mapping[str, str]) -> None:
