@@ -4,9 +4,8 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual import events
 
 from infer.app.chat import Chat
 from infer.core.context import Settings
@@ -24,11 +23,6 @@ ENDED = "No longer watching."
 
 class PairApp(ChatApp, inherit_bindings=False):
     CSS_PATH = "../chat/chat.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "countdown('pause')", priority=True),
-        Binding("enter", "countdown('skip')", priority=True),
-        Binding("escape", "end_watch", priority=True),
-    ]
 
     def __init__(self, settings: Settings, open_chat: Callable[[Front], Chat], first: Job) -> None:
         super().__init__(settings, partial(self._open, open_chat), first)
@@ -37,23 +31,23 @@ class PairApp(ChatApp, inherit_bindings=False):
     def on_ready(self) -> None:
         self.main.query_one(Activity).waiting_for = self._countdown
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        """Where one of these has nothing to do, its key means what it does in any chat."""
-        main = self.main
-        if action not in ("countdown", "end_watch"):
-            return super().check_action(action, parameters)
-        if not main.chat or self.focused is not main.composer or main.composer.text:
+    async def on_event(self, event: events.Event) -> None:
+        """A binding would not do: the input claims Space before any is tried."""
+        if not (isinstance(event, events.Key) and not event.is_forwarded and self._take_key(event.key)):
+            await super().on_event(event)
+
+    def _take_key(self, key: str) -> bool:
+        main, watch = self.main, self._pane_watch
+        if not main.chat or main.composer.text or self.focused is not main.composer or main.has_class("asking"):
             return False
-        if action == "countdown":
-            return bool(self._countdown())
-        return not main.is_busy and bool(self._pane_watch and not self._pane_watch.stop.is_set)
-
-    def action_countdown(self, verb: str) -> None:
-        if self.main.chat:
-            getattr(self.main.chat.ctx.use(Window), verb)()
-
-    def action_end_watch(self) -> None:
-        self.main.action_submit("/watch off")
+        if key in ("space", "enter") and self._countdown():
+            window = main.chat.ctx.use(Window)
+            (window.pause if key == "space" else window.skip)()
+        elif key == "escape" and not main.is_busy and watch and not watch.stop.is_set:
+            main.action_submit("/watch off")
+        else:
+            return False
+        return True
 
     def _open(self, open_chat: Callable[[Front], Chat], front: Front) -> Chat:
         return Chat(open_chat(front).agent, commands(self._watch_for))
