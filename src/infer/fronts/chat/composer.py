@@ -17,6 +17,7 @@ from infer.fronts.chat.input.menu import Menu
 from infer.fronts.chat.input.parser import install_parser
 from infer.fronts.chat.input.pastes import Pastes
 from infer.fronts.chat.input.readline import ReadlineArea
+from infer.fronts.chat.keys import actions_for
 from infer.host.input_history import InputHistory
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Composer(ReadlineArea):
         super().__init__(compact=True, highlight_cursor_line=False, placeholder="Ask anything, or /help")
         self.cursor_blink = False  # an idle chat wakes nobody
         self.menu = Menu(Completions(settings, chat))
+        self._if_empty = {key: row.action for row in actions_for(settings).values() if row.if_empty for key in row.keys}
 
     def put(self, text: str) -> None:
         """Before whatever is being typed."""
@@ -52,6 +54,11 @@ class Composer(ReadlineArea):
             await self.run_action(action)
         except InferError as error:
             self.notify(str(error), severity="error", markup=False)
+
+    async def _on_key(self, event: events.Key) -> None:
+        if not self.text and event.key in self._if_empty:
+            event.stop().prevent_default()
+            await self._act(self._if_empty[event.key])
 
     async def _on_paste(self, event: events.Paste) -> None:
         event.stop()
