@@ -22,8 +22,9 @@ MAX_ISSUES = 5
 
 def compose(ctx: Context, typed: str) -> Message:
     """The user's words, after the files, folders and issues that they mention."""
-    files = _files(ctx, typed) if "@" in typed else ()
-    issues = _issues(ctx, typed) if "#" in typed or "issue" in typed.lower() else ()
+    prose = "".join(typed.split("```")[::2])  # quoted code mentions nothing
+    files = _files(ctx, prose) if "@" in prose else ()
+    issues = _issues(ctx, prose) if "#" in prose or "issue" in prose.lower() else ()
     return with_attachments(user(typed), [*files, *issues])
 
 

@@ -31,8 +31,6 @@ def run(arguments: Arguments, settings: Settings) -> int:
         if sys.stdin.isatty() and not rules:
             return int(module_of("chat").run(arguments, settings))
         raise UsageError('There is no prompt. Usage: infer [FLAGS] "PROMPT"; see `infer --help`.')
-    front = Lines(
-        stream="stream" in flags and not rules, verbose="verbose" in flags, thinking=settings["agent.show_thinking"]
-    )
+    front = Lines.configured(settings, flags, stream="stream" in flags and not rules)
     with open_agent(arguments, settings, PIPE, front, rules) as agent:
         return answer(agent, front, prompt_for(agent, arguments, given))

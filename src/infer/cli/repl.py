@@ -20,9 +20,7 @@ def run(
 ) -> int:
     if "json" in arguments.flags:
         raise UsageError("-j is for the pipe, not for a chat.")
-    front = Repl(
-        stream=True, calls=True, verbose="verbose" in arguments.flags, thinking=settings["agent.show_thinking"]
-    )
+    front = Repl.configured(settings, arguments.flags, stream=True, calls=True)
     given = gather(arguments)
     with Chat(open_agent(arguments, settings, profile, front), commands) as chat:
         return front.run(chat, prompt_for(chat.agent, arguments, given) if has_prompt(arguments, given) else None)

@@ -16,7 +16,7 @@ DIFF_COLOURS = {"+": 32, "-": 31, "@": 36}
 
 def approve(approval: Approval, is_shown: bool = False) -> Decision | None:
     """Only y or a approves, and other words go to the model. An edited command is shown, and asked about, again."""
-    arguments = approval.call.arguments if approval.call and approval.call.name == "bash" else None
+    arguments = approval.call.arguments if approval.call and approval.call.name in ("bash", "pane_run") else None
     shown = approval
     typed = _ask(approval._replace(preview="") if is_shown else approval, is_command=arguments is not None)
     while arguments and typed and typed.lower() in ("e", "edit"):

@@ -1,20 +1,41 @@
 """The front for plain terminals and pipes: the answer on stdout, all else on stderr."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from os.path import commonprefix
+from typing import Self
 
-from infer.core.events import Approval, CallStarted, Decision, Event, Logged, Notice, Question, Retry, Text, Thinking
+from infer.core.context import Settings
+from infer.core.events import (
+    Approval,
+    CallStarted,
+    Decision,
+    Event,
+    Logged,
+    Notice,
+    Progress,
+    Question,
+    Retry,
+    Text,
+    Thinking,
+)
 from infer.core.messages import Call, Message, text_of
-from infer.host.terminal import ask, harmless, tell
+from infer.host.terminal import ask, harmless, show_progress, tell
 
 RESULT_CHARACTERS = 500
 
 
 class Lines:
     def __init__(
-        self, *, stream: bool = False, calls: bool = False, verbose: bool = False, thinking: bool = False
+        self,
+        *,
+        stream: bool = False,
+        calls: bool = False,
+        verbose: bool = False,
+        thinking: bool = False,
+        quiet: bool = False,
     ) -> None:
+        self._quiet = quiet
         self.stream = StreamedText() if stream else None
         self.refused = False  # whether anything was refused for want of an approver
         self._calls = calls or verbose
@@ -23,7 +44,22 @@ class Lines:
         self._is_thinking = False
         self._last_line = ""  # if it describes a call
 
+    @classmethod
+    def configured(
+        cls, settings: Settings, flags: Container[str], *, stream: bool = False, calls: bool = False
+    ) -> Self:
+        verbose = "verbose" in flags or settings["agent.verbose_tools"]
+        return cls(
+            stream=stream,
+            calls=calls,
+            verbose=verbose,
+            thinking=settings["agent.show_thinking"],
+            quiet=settings["quiet"],
+        )
+
     def show(self, event: Event) -> None:
+        if self._quiet and not _matters(event):
+            return
         if self._is_thinking and not isinstance(event, Thinking):
             self._is_thinking = False
             tell("")
@@ -37,9 +73,11 @@ class Lines:
             case Retry(reason, wait):
                 if self.stream:
                     self.stream.start_again()
-                self.tell(f"{reason} Trying again in {wait:.3g} s.")
+                self.show(Notice(f"{reason} Trying again in {wait:.3g} s."))
             case Notice(text):
                 self.tell(text)
+            case Progress(label, done, total) if sys.stderr.isatty():
+                show_progress(f"{label}: {done} of {total}" * (done < total))
             case CallStarted(call) if self._calls:
                 self._last_line = describe_call(call, self._verbose)
                 tell(self._last_line, dim=True)
@@ -125,6 +163,11 @@ class Streaming:
         self._on_diverge()
         self._written = [shared[:start]]
         return shared[start:]
+
+
+def _matters(event: Event) -> bool:
+    """Even to somebody who wants quiet."""
+    return isinstance(event, Text | Retry | Logged) or (isinstance(event, Notice) and event.text.startswith("Refused"))
 
 
 class StreamedText(Streaming):

@@ -27,11 +27,12 @@ class InputHistory:
         return self._read()
 
     def add(self, typed: str) -> None:
-        """As in a shell, a line that begins with a space is not saved."""
+        """As in a shell, a line that begins with a space is not saved. Nor is a setting, which may be a key."""
         if not (entry := typed.strip()):
             return
         self.entries = _ending_with(entry, self.entries)
-        if self._settings["storage.enabled"] and len(entry) <= MAX_SAVED_LENGTH and not typed.startswith(" "):
+        is_private = typed.startswith((" ", "/config set"))
+        if self._settings["storage.enabled"] and len(entry) <= MAX_SAVED_LENGTH and not is_private:
             with suppress(OSError, InferError), locked(self._path.with_suffix(".lock")):
                 write_private(self._path, json.dumps(_ending_with(entry, self._read()), indent=0))
 

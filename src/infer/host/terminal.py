@@ -33,6 +33,11 @@ def tell(text: str, dim: bool = False, end: str = "\n") -> None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
 
 
+def show_progress(text: str) -> None:
+    """On a line that the next call, or any other output, writes over."""
+    print(f"\x1b[K{harmless(text)}\r", end="", file=sys.stderr, flush=True)
+
+
 def ask(question: str) -> str | None:
     """The line that the user types, or None where nobody is there to type it. Stdin may well be a pipe."""
     if not (sys.stderr.isatty() or sys.stdin.isatty()):

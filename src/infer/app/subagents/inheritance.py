@@ -94,7 +94,11 @@ def _inherited(rule: Rule, parent: Context) -> Rule:
 
 
 def kits_within(parent: Context, task: Task, *, may_delegate: bool) -> Iterator[Kit]:
-    withheld = {"plan", *(name for name, row in KITS.items() if row.needs_user)}  # the user deals with the parent
+    withheld = {
+        "plan",
+        "panes",
+        *(name for name, row in KITS.items() if row.needs_user),
+    }  # the user deals with the parent
     withheld |= set() if may_delegate else {"subagents"}
     for kit in parent.tools.kits.values():
         if kit.name not in withheld and ((names := tuple(filter(task.tools.admits, kit.tools))) or kit.prefix):

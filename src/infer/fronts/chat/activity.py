@@ -11,6 +11,7 @@ FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 
 class Activity(Static):
+    detail = ""
     _timer: Timer | None = None
     waiting_for: Callable[[], str] | None = None  # text that it gives is shown instead
 
@@ -20,6 +21,7 @@ class Activity(Static):
             self._timer = self.set_interval(0.125, self._tick)
 
     def end(self, hint: str = "") -> None:
+        self.detail = ""
         if self._timer:
             self._timer.stop()
             self._timer = None

@@ -6,10 +6,10 @@ from rich.text import Text
 from textual.strip import Strip
 
 from infer.core.context import Context
-from infer.core.errors import ToolError
 from infer.core.messages import Call, Message, images_of, text_of
 from infer.core.version import VERSION
 from infer.fronts.chat.canvas import Canvas, plain
+from infer.fronts.describing import subject_of
 
 BLANK = Strip([])
 FOLDED_LINES = 4
@@ -114,7 +114,7 @@ class ToolCall(Block):
 
     def draw(self, canvas: Canvas) -> list[Strip]:
         unfolded, result = self.is_unfolded(canvas), self.result or {}
-        title = Text.assemble((self.call.name, "bold"), " ", plain(_subject(self.call, unfolded)))
+        title = Text.assemble((self.call.name, "bold"), " ", plain(subject_of(self.call, unfolded)))
         if not unfolded:
             title.truncate(canvas.width - 2, overflow="ellipsis")
         mark, style = ("○", "warning") if not result else ("✗", "bad") if result.get("error") else ("✓", "good")
@@ -138,19 +138,6 @@ class ToolCall(Block):
             lines = [line for line in str(result["diff"]).split("\n") if not line.startswith(("--- ", "+++ "))]
             return [(line, {"+": "good", "-": "bad"}.get(line[:1], "muted")) for line in lines]
         return [(line, "muted") for line in text_of(result).rstrip().split("\n")] if result else []
-
-
-def _subject(call: Call, whole: bool) -> str:
-    """The values of the arguments that a person would look for first."""
-    try:
-        arguments = call.arguments
-    except ToolError:
-        return call.raw_arguments[:200]
-    if whole and call.name != "bash":
-        return " ".join(f"{key}={value!r:.2000}" for key, value in arguments.items())
-    named = [str(arguments[key]) for key in ("command", "pattern", "path", "url", "query") if key in arguments]
-    subject = " ".join(named or (str(value) for value in arguments.values() if not isinstance(value, list | dict)))
-    return subject if whole else " ↵ ".join(subject[:1000].split("\n"))
 
 
 def _trimmed(lines: list[Strip], mark: str) -> list[Strip]:

@@ -1,5 +1,6 @@
 """The chat's main screen: it hands what the user types to the worker, and the worker's news to the widgets."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from itertools import chain
@@ -11,8 +12,8 @@ from textual.message import Message
 from textual.widgets import Static
 
 from infer.core.context import Settings
-from infer.core.errors import Cancelled
-from infer.core.events import Front, Logged
+from infer.core.errors import Cancelled, InferError
+from infer.core.events import Front, Logged, Progress
 from infer.core.messages import text_of
 from infer.core.slash import Leave
 from infer.core.todos import todos_of
@@ -102,11 +103,21 @@ class ChatScreen(Keyboard):
             from infer.fronts.chat.panels.theme import choose
 
             choose(self, name.removeprefix("theme").strip())
-        elif self.chat and self.is_busy and not typed.startswith(("/", "!")):
-            self.run_worker(lambda chat=self.chat: chat.steer(typed), thread=True)
-            self.say(f"For the next step: {typed.strip()}", "muted", "›")
+        elif self.chat and self.is_busy:
+            self.run_worker(self._steer(self.chat, typed))
         else:
             self.do(lambda chat: _submit(chat, typed))
+
+    async def _steer(self, chat: "Chat", typed: str) -> None:
+        try:
+            was_taken = await asyncio.to_thread(chat.steer, typed)  # a mention may take a while to fetch
+        except InferError as error:
+            return self.say(str(error), "bad", "✗")
+        if was_taken and (self.is_busy or not chat.ctx.inbox):
+            self.status.show(chat.ctx, self.is_busy)
+            return self.say(f"For the next step: {typed.strip()}", "muted", "›")
+        self._take_back_steering()
+        return None if was_taken else self.do(lambda chat: _submit(chat, typed))
 
     def action_interrupt(self) -> None:
         if self.composer.menu.close():
@@ -170,6 +181,8 @@ class ChatScreen(Keyboard):
                 self.questions.ask(news)
             case Ended(outcome):
                 self._end(outcome)
+            case Progress(label, done, total):
+                self._activity.detail = f"{label}: {done} of {total}" * (done < total)
             case Switched():
                 self._show_conversation()
             case _:

@@ -46,7 +46,8 @@ def _ask(name: str, reason: str, always: Always | None) -> Verdict:
 
 def follows_link(invocation: Invocation, entries: Iterable[Message]) -> bool:
     """Whether it only fetches a whole link that the model was shown before it ever wrote it."""
-    if invocation.tool.name != "web_fetch" or invocation.arguments.get("download"):
+    given = {key for key, value in invocation.arguments.items() if value}
+    if invocation.tool.name != "web_fetch" or given - {"offset"} != {"url"}:
         return False
     url = str(invocation.arguments.get("url"))
     whole = re.compile(rf"""(?<![\w/.+-]){re.escape(url)}(?=[.,;:!?*]*(?:[\s<>"'`)\]]|\Z))""")
