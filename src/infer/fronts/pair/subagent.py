@@ -36,8 +36,7 @@ def serve_parent(folder: Path, own: Settings) -> int:
         threading.Thread(target=_listen, args=(heard, tether, chat.ctx, app), daemon=True).start()
 
     app = ChatApp(handover.settings, partial(_open_chat, handover, tether), listen)
-    app.run()
-    return 0
+    return app.run_to_end()
 
 
 class Tether(Rule):
