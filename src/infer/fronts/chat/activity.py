@@ -31,5 +31,5 @@ class Activity(Static):
         seconds = time.monotonic() - self._started
         frame = FRAMES[int(seconds * 8) % len(FRAMES)]
         state = self.waiting_for and self.waiting_for()
-        state = state or f"Working, {seconds:.0f} s · Esc stops it · type to steer it"
+        state = state or f"{self.detail or 'Working'}, {seconds:.0f} s · Esc stops it · type to steer it"
         self.update(Text(f"{frame} {state}"), layout=False)
