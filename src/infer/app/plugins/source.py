@@ -77,7 +77,7 @@ class Source(ABC):
 
     def _stand_in(self, described: Json) -> Tool:
         name = described["name"]
-        deferred = {part: partial(self._forward, name, part) for part in ("run", "check", *described["has"])}
+        deferred: Json = {part: partial(self._forward, name, part) for part in ("run", "check", *described["has"])}
         return Tool(name, described["description"], described["parameters"], Effect(described["effects"]), **deferred)
 
     def _forward(self, name: str, part: str, *arguments: Any) -> Any:

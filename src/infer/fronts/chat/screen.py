@@ -14,7 +14,7 @@ from textual.widgets import Static
 from infer.core.context import Settings
 from infer.core.errors import Cancelled, InferError
 from infer.core.events import Front, Logged, Progress
-from infer.core.messages import text_of
+from infer.core.messages import Json, text_of
 from infer.core.slash import Leave
 from infer.core.todos import todos_of
 from infer.fronts.chat.activity import Activity
@@ -183,13 +183,14 @@ class ChatScreen(Keyboard):
                 self._end(outcome)
             case Progress(label, done, total):
                 self._activity.detail = f"{label}: {done} of {total}" * (done < total)
-            case Switched():
-                self._show_conversation()
+            case Switched(entries):
+                self._show_conversation(entries)
             case _:
                 self._narration.take(news)
         if isinstance(news, Logged | Ended | Switched) and self.chat:
             self.status.show(self.chat.ctx, self.is_busy)
-            self._todos.show(todos_of(self.chat.ctx.log))
+            if not isinstance(news, Logged) or "todos" in news.message:
+                self._todos.show(todos_of(self.chat.ctx.log))
 
     def _end(self, outcome: object) -> None:
         self._jobs -= 1
@@ -203,7 +204,7 @@ class ChatScreen(Keyboard):
         elif isinstance(outcome, Exception):
             self.say(str(outcome), "bad", "✗")
         if self.chat and _rewinds(self.chat) != self._shown:
-            self._show_conversation()
+            self._show_conversation(self.chat.ctx.log.live[:])
         if outcome and isinstance(outcome, str):
             self.say(outcome)
         self._take_back_steering()
@@ -215,11 +216,11 @@ class ChatScreen(Keyboard):
                 self.chat.ctx.inbox.remove(message)
                 self.composer.put(text_of(message))
 
-    def _show_conversation(self) -> None:
+    def _show_conversation(self, entries: list[Json]) -> None:
         if self.chat:
             ctx, said_while_opening = self.chat.ctx, [] if self._shown else self.transcript.blocks
             self._shown = _rewinds(self.chat)
-            self.transcript.begin(chain(said_while_opening[::-1], blocks_backwards(ctx.log.live[:]), [Welcome(ctx)]))
+            self.transcript.begin(chain(said_while_opening[::-1], blocks_backwards(entries), [Welcome(ctx)]))
 
     def _is_second_press(self, key: str, within: float) -> bool:
         before, self._pressed[key] = self._pressed.get(key, 0), time.monotonic()

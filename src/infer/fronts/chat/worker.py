@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from infer.core.errors import Cancelled, InferError
 from infer.core.events import Approval, Decision, Event, Front, Question
+from infer.core.messages import Message
 from infer.core.slash import Leave
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ class Ended(NamedTuple):
 
 class Switched(NamedTuple):
     """The chat is at another conversation, or at another point of this one."""
+
+    entries: list[Message]  # as they were then: what is logged later arrives as news
 
 
 News = Event | Asked | Ended | Switched
@@ -107,6 +110,9 @@ class Worker:
 
     def _open(self) -> "Chat":
         self.chat = self._open_chat(self)
-        self.chat.on_switch = lambda: self.show(Switched())
-        self.show(Switched())
+        self.chat.on_switch = self._show_switch
+        self._show_switch()
         return self.chat
+
+    def _show_switch(self) -> None:
+        self.show(Switched(self.chat.ctx.log.live[:] if self.chat else []))
