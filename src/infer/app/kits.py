@@ -51,6 +51,9 @@ KITS = {
     "userinfo": Row(
         "userinfo.tools", ("userinfo_set", "userinfo_get", "userinfo_list", "userinfo_delete"), "user preferences"
     ),
+    "home": Row(
+        "home", ("ha_list", "ha_state", "ha_call", "ha_camera_snapshot"), "the smart home", account="homeassistant"
+    ),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 

@@ -8,6 +8,7 @@ EXTRAS: dict[str, str] = {
     "a2a": "a2a",  # each extra of pyproject.toml, and a module that only it brings
     "acp": "acp",
     "browser": "textual_serve",
+    "home": "websockets",
     "mcp": "mcp",
     "web": "markdownify",
 }

@@ -26,6 +26,7 @@ NAMES = [
     "mcp",
     "skills",
     "assistant",
+    "home",
     "sources",
     "pair",
 ]
