@@ -1,6 +1,7 @@
 """What the daemon offers to those that give it work, and to the handlers that do the work."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
 from infer.core.cancel import Cancel
@@ -47,3 +48,9 @@ class Daemon(Protocol):
 
     def wait_for(self, topic: str, seconds: float, cancel: Cancel) -> Any:
         """The topic's value, or None if there is none in time."""
+
+    def leading(self, name: str, stop: Cancel) -> AbstractContextManager[Cancel]:
+        """Waits until no other daemon is in a block of this name, or raises Cancelled at `stop`.
+
+        The token that it yields is set at `stop`, and if the lease is lost: then leave the block, and ask again.
+        """
