@@ -31,6 +31,13 @@ SUBAGENT_TOOLS = (
     "approve_subagent",
     "close_subagent",
 )
+MAIL_TOOLS = (
+    "imap_list_mailboxes",
+    "imap_list_messages",
+    "imap_read_message",
+    "imap_summarize_message",
+    "imap_digest_message",
+)
 KITS = {
     "shell": Row("shell", ("bash",)),
     "files": Row("files", ("read", "write", "edit")),
@@ -54,6 +61,7 @@ KITS = {
     "home": Row(
         "home", ("ha_list", "ha_state", "ha_call", "ha_camera_snapshot"), "the smart home", account="homeassistant"
     ),
+    "mail": Row("mail", MAIL_TOOLS, "read the user's mail", account="imap"),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 

@@ -8,6 +8,7 @@ COMMANDS = {
     "chat": "Chat, on the whole screen",
     "repl": "Chat, line by line",
     "pair": "Chat beside you in tmux, seeing your panes",
+    "mail": "Print a digest of your unread mail",
     "acp": "Serve an editor: Zed, JetBrains or Neovim",
     "init": "Set up a project's .infer folder",
     "config": "Read and change settings",

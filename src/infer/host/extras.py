@@ -9,6 +9,7 @@ EXTRAS: dict[str, str] = {
     "acp": "acp",
     "browser": "textual_serve",
     "home": "websockets",
+    "mail": "imap_tools",
     "mcp": "mcp",
     "web": "markdownify",
 }

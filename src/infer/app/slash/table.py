@@ -32,6 +32,7 @@ COMMANDS = [
     _row("agents", "[VERB NAME [URL]]", "agents.agents", "List A2A agents; show, add, remove, enable or disable one"),
     _row("websearch", "[-f N] QUERY", "web.websearch", "Search the web, and fetch the first N results"),
     _row("webfetch", "URL", "web.webfetch", "Add a web page to the conversation"),
+    _row("mail", "[HOURS]", "mail.mail", "Show a digest of your unread mail"),
     _row("memory", "[VERB ...]", "memory.memory", "List what is remembered; search, show, add, forget or reindex"),
     _row("skills skill", "[VERB NAME | NAMES PROMPT]", "skills.skills", "List, load, unload and install skills"),
     _row("kb", "[load NAMES | unload NAMES]", "knowledge.kb", "List, load and unload knowledge bases"),

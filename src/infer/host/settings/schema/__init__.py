@@ -27,6 +27,7 @@ NAMES = [
     "skills",
     "assistant",
     "home",
+    "mail",
     "sources",
     "pair",
 ]
