@@ -13,6 +13,8 @@ SPELLINGS = {alias: row for row in SCHEMA.values() for alias in row.aliases} | S
 
 def find(key: Key) -> tuple[Setting, Key] | None:
     """The row of a key or alias, and the key's proper spelling."""
+    if (row := SCHEMA.get(".".join(key))) and row.key.count(".") == len(key) - 1:
+        return row, key
     for pattern, row in _patterns(key[0]):
         if len(pattern) == len(key) and _fits(pattern, key):
             names = (name for part, name in zip(pattern, key, strict=True) if part == "*")
