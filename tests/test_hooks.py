@@ -144,3 +144,8 @@ def test_once_holds_when_the_conversation_is_resumed(infer, model):
     infer("go")
     infer("-c", "again")
     assert reminded(model) == [1]
+
+
+def test_slash_commands_work_beside_hooks(infer):
+    hooks(infer, {"hook": "post_session", "command": "true"})
+    assert infer("repl", stdin="hi\n/mode\n").stdout.endswith("Mode: standard\n")

@@ -75,8 +75,9 @@ class Extensions:
         self.modules = [import_module(name) for name in names]
 
     def each(self, part: str, *arguments: Any) -> Iterator[Any]:
-        """What the function `part` of each extension returns."""
-        return (getattr(module, part)(self._ctx, *arguments) for module in self.modules if hasattr(module, part))
+        """What the function `part` of each extension returns. A submodule of that name is not one."""
+        found = (getattr(module, part, None) for module in self.modules)
+        return (function(self._ctx, *arguments) for function in found if callable(function))
 
     def all(self, part: str) -> list[Any]:
         return [item for items in self.each(part) for item in items]
