@@ -164,3 +164,13 @@ def test_a_dumb_terminal_gets_the_line_chat(infer):
     terminal.sendline("/exit")
     terminal.expect(pexpect.EOF)
     assert terminal.wait() == 0
+
+
+async def test_a_command_run_by_hand_is_shown_again_after_a_resume(chat):
+    async with chat() as screen:
+        await screen.enter("!echo $((6 * 7))th")
+        await screen.until("42th")
+        conversation = screen.main.chat.ctx.conversation
+    async with chat(resume=conversation) as screen:
+        await screen.until("!echo $((6 * 7))th")
+        assert screen.text.count("42th") == 1

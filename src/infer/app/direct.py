@@ -60,8 +60,9 @@ def run_directly(agent: Agent, typed: str) -> str:
         result = run_tool(ctx, *_parse(typed[2:])) if typed.startswith("!!") else _run_command(ctx, typed[1:].strip())
         logged = result.as_message(Call("", "", ""))
         text = ctx.prompts("run-by-user", line=typed, output=result.text)
-        ctx.record(user(text, hidden=True, images=logged.get("images"), outside=sources_of(logged)))
-    return f"{typed}\n{result.text}"
+        shown = f"{typed}\n{result.text}"
+        ctx.record(user(text, hidden=True, shown=shown, images=logged.get("images"), outside=sources_of(logged)))
+    return shown
 
 
 def run_tool(ctx: Context, name: str, json_text: str) -> Result:

@@ -81,6 +81,8 @@ def blocks_backwards(entries: Sequence[Message]) -> Iterator[Block]:
             yield from [Thought(str(entry.get("reasoning")))] * bool(entry.get("reasoning"))
         elif _is_spoken(entry):
             yield Prompt(entry)
+        elif "shown" in entry:
+            yield Remark(str(entry["shown"]))
         elif entry.get("note") == "compaction":
             yield Remark("The model sees a summary of what is above.", "muted", "·")
 
