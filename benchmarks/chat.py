@@ -100,11 +100,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         (home / "work").mkdir()
-        runs = {"ready for input": (INFER, "ж")}
+        runs = {"a key echoed": (INFER, "ж"), "the whole screen drawn": (INFER, "standard")}
         for messages in (0, 5000):
             write_conversation(home / f"{messages}.jsonl", messages)
             runs[f"a conversation of {messages + 1} shown"] = (f"{INFER} -S {home}/{messages}.jsonl", "very last")
-        runs |= {f"{name} ready": (command, "ж") for name, command in (each.split("=", 1) for each in sys.argv[1:])}
+        runs |= {
+            f"{name}, a key echoed": (command, "ж") for name, command in (each.split("=", 1) for each in sys.argv[1:])
+        }
         laps = [{name: until_ready(run[0], home, url, run[1]) for name, run in runs.items()} for _ in range(ROUNDS + 1)]
         for name in runs:
             print(f"{name}: {statistics.median(lap[name] for lap in laps[1:]):.0f} ms")

@@ -174,3 +174,13 @@ async def test_a_command_run_by_hand_is_shown_again_after_a_resume(chat):
     async with chat(resume=conversation) as screen:
         await screen.until("!echo $((6 * 7))th")
         assert screen.text.count("42th") == 1
+
+
+def test_what_is_typed_before_the_screen_is_up_becomes_the_draft(infer):
+    terminal = infer.on_terminal("chat")
+    terminal.delaybeforesend = None
+    terminal.expect("›")
+    terminal.send("earlx\x7fy bird")
+    terminal.expect("\x1b\\[\\?1049h")
+    assert terminal.expect(["early bird", pexpect.EOF]) == 0
+    terminal.close()

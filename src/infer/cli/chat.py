@@ -38,17 +38,23 @@ def run(arguments: Arguments, settings: Settings) -> int:
         return serve_tabs(arguments, settings, BROWSER_TAB)
     if not has_screen(settings):
         return int(module_of("repl").run(arguments, settings))
-    from infer.fronts.chat.app import ChatApp
-    from infer.fronts.web.inside import TabApp
+    from infer.fronts.chat.early import EarlyInput
 
-    return on_screen(arguments, settings, CHAT, TabApp if settings.env.get("TERM_PROGRAM") == BROWSER_TAB else ChatApp)
+    with EarlyInput() as early:
+        from infer.fronts.chat.app import ChatApp
+        from infer.fronts.web.inside import TabApp
+
+    kind = TabApp if settings.env.get("TERM_PROGRAM") == BROWSER_TAB else ChatApp
+    return on_screen(arguments, settings, CHAT, kind, early.text)
 
 
 def has_screen(settings: Settings) -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and settings.env.get("TERM", "") not in ("dumb", "unknown", "")
 
 
-def on_screen(arguments: Arguments, settings: Settings, profile: Profile, kind: type["ChatApp"]) -> int:
+def on_screen(
+    arguments: Arguments, settings: Settings, profile: Profile, kind: type["ChatApp"], draft: str = ""
+) -> int:
     from infer.models.choose import configured_name
 
     if not configured_name(settings) and not (settings.untrusted and settings.untrusted.names_url):
@@ -70,4 +76,5 @@ def on_screen(arguments: Arguments, settings: Settings, profile: Profile, kind: 
             chat.send(prompt_for(chat.agent, arguments, given))
 
     app = kind(settings, open_chat, send_first)
+    app.main.draft = draft
     return app.run_to_end()

@@ -50,6 +50,7 @@ class ChatScreen(Keyboard):
         self.transcript, self.composer, self.status = Transcript(), Composer(settings, lambda: self.chat), StatusBar()
         self._activity, self._todos = Activity(), TodoList()
         self._narration = Narration(self.transcript)
+        self.draft = ""  # what the input begins with
         self._first = first
         self._jobs = 0  # those that have not ended
         self._pressed: dict[str, float] = {}
@@ -78,6 +79,7 @@ class ChatScreen(Keyboard):
         notices = [apply_theme(self.app, self.settings["chat.theme"]), *problems_of(self.settings)[:3]]
         for notice in filter(None, notices):
             self.say(notice, "warning")
+        self.composer.put(self.draft)
         self.do(self._first)
         self.call_after_refresh(self.worker.start)  # its imports would hold up the first frame
 
