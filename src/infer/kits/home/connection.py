@@ -96,5 +96,7 @@ def _open(ctx: Context, server: Server, stack: ExitStack) -> "ClientConnection":
     tls = ssl.create_default_context(cafile=trusted) if url.lower().startswith("wss") else None
     plain.settimeout(None)
     return stack.enter_context(
-        connect(url, sock=plain, ssl=tls, open_timeout=server.seconds, close_timeout=1, max_size=MAX_BODY)
+        connect(
+            url, sock=plain, ssl=tls, compression=None, open_timeout=server.seconds, close_timeout=1, max_size=MAX_BODY
+        )
     )

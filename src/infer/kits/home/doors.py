@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from infer.kits.home.house import House, domain_of
 from infer.kits.home.services import COLLECTIONS, ServiceCall
 
-GUARDED = {"lock": "lock", "alarm_control_panel": "alarm"}
+GUARDED = {"lock": "lock", "alarm_control_panel": "alarm", "siren": "siren"}
 DOORS = {"garage": "garage door", "gate": "gate", "door": "door"}
 PROGRAMS = ("script", "automation")
 CONTROLS = ("button", "switch", "select", "number", "text")
