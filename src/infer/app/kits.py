@@ -38,6 +38,8 @@ MAIL_TOOLS = (
     "imap_summarize_message",
     "imap_digest_message",
 )
+CALENDAR_WRITERS = ("cal_create_event", "cal_update_event", "cal_delete_event")
+CONTACT_WRITERS = ("contacts_create", "contacts_update", "contacts_delete")
 KITS = {
     "shell": Row("shell", ("bash",)),
     "files": Row("files", ("read", "write", "edit")),
@@ -62,6 +64,20 @@ KITS = {
         "home", ("ha_list", "ha_state", "ha_call", "ha_camera_snapshot"), "the smart home", account="homeassistant"
     ),
     "mail": Row("mail", MAIL_TOOLS, "read the user's mail", account="imap"),
+    "calendar": Row(
+        "calendar",
+        ("cal_events", "cal_list", "cal_event", *CALENDAR_WRITERS),
+        "the user's events",
+        account="calendar",
+        writers=CALENDAR_WRITERS,
+    ),
+    "contacts": Row(
+        "contacts",
+        ("contacts_search", "contacts_get", *CONTACT_WRITERS),
+        "the user's address books",
+        account="contacts",
+        writers=CONTACT_WRITERS,
+    ),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 

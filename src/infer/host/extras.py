@@ -8,8 +8,11 @@ EXTRAS: dict[str, str] = {
     "a2a": "a2a",  # each extra of pyproject.toml, and a module that only it brings
     "acp": "acp",
     "browser": "textual_serve",
+    "daemon": "dbos",
+    "daemon": "dbos",
     "home": "websockets",
     "mail": "imap_tools",
+    "calendar": "recurring_ical_events",
     "mcp": "mcp",
     "web": "markdownify",
 }
