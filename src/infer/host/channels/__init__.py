@@ -1,1 +1,1 @@
-"""The messengers."""
+"""Messengers, each of which implements core.channels.Channel."""

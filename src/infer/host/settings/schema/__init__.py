@@ -30,6 +30,8 @@ NAMES = [
     "mail",
     "sources",
     "pair",
+    "daemon",
+    "channels",
 ]
 TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]
 SCHEMA: dict[str, Setting] = {row.key: row for topic in TOPICS for row in topic.SETTINGS}

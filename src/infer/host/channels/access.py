@@ -1,0 +1,18 @@
+"""Who may use a channel, and what it must be told before it can work."""
+
+from infer.core.context import Settings
+from infer.core.errors import InferError
+from infer.host.users import all_users
+
+
+def allowed_ids(settings: Settings, channel: str) -> set[str]:
+    """Read afresh, so that somebody who is taken out of users.yaml is out at once."""
+    registered = (user.details.get(f"{channel}_id") for user in all_users(settings).values())
+    return {str(each).strip() for each in (*settings[f"channels.{channel}.allowed_users"], *registered) if each}
+
+
+def required(settings: Settings, key: str) -> str:
+    if not (value := str(settings[key]).strip()):
+        variable = f"INFER_{key.replace('.', '_').upper()}"
+        raise InferError(f"{key} is not set. Put it in ~/.infer/channels.yaml, or set {variable}.")
+    return value
