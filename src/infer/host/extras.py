@@ -14,6 +14,7 @@ EXTRAS: dict[str, str] = {
     "mail": "imap_tools",
     "calendar": "recurring_ical_events",
     "mcp": "mcp",
+    "news": "feedparser",
     "web": "markdownify",
 }
 

@@ -37,6 +37,10 @@ class Daemon(Protocol):
     @property
     def notes(self) -> Notes: ...
 
+    @property
+    def is_leaving(self) -> bool:
+        """If so, `cancel` is set because the job moves to another daemon: say nothing, and leave it unfinished."""
+
     def submit(self, job: Job) -> None:
         """It is on disk when this returns."""
 

@@ -26,6 +26,8 @@ NAMES = [
     "mcp",
     "skills",
     "assistant",
+    "news",
+    "video",
     "home",
     "mail",
     "sources",

@@ -1,0 +1,53 @@
+"""One JSON object a line on stderr, from every logger in the process, with secrets masked."""
+
+import json
+import logging
+from datetime import UTC, datetime
+from types import SimpleNamespace
+from typing import cast
+
+from infer.core.context import Context
+from infer.core.errors import InferError
+from infer.host.secrets import Secrets
+from infer.host.settings.layers import Settings
+
+log = logging.getLogger("infer.daemon")
+
+RECORD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+
+
+def log_to_stderr(settings: Settings, verbose: bool) -> None:
+    """Libraries get to say only what went wrong: their chatter has URLs and whole messages in it."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonLines(settings, verbose))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("infer").setLevel(logging.DEBUG if verbose else logging.INFO)
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, InferError) else f"{type(error).__name__}: {error}"
+
+
+class JsonLines(logging.Formatter):
+    def __init__(self, settings: Settings, verbose: bool) -> None:
+        super().__init__()
+        self._verbose = verbose
+        self._secrets = Secrets(cast(Context, SimpleNamespace(settings=settings, workspace=settings.workspace)))
+
+    def format(self, record: logging.LogRecord) -> str:
+        line: dict[str, object] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        line |= {name: value for name, value in vars(record).items() if name not in RECORD_FIELDS}
+        if record.exc_info and record.exc_info[1]:
+            line["error"] = describe(record.exc_info[1])
+            if self._verbose:
+                line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps({name: self._masked(value) for name, value in line.items()})
+
+    def _masked(self, value: object) -> object:
+        return value if isinstance(value, int | float | None) else self._secrets.mask(str(value))
