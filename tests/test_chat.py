@@ -184,3 +184,14 @@ def test_what_is_typed_before_the_screen_is_up_becomes_the_draft(infer):
     terminal.expect("\x1b\\[\\?1049h")
     assert terminal.expect(["early bird", pexpect.EOF]) == 0
     terminal.close()
+
+
+async def test_help_lists_the_panels_too_and_fits_a_small_terminal(chat):
+    async with chat(size=(80, 80)) as screen:
+        await screen.enter("/help")
+        await screen.until("/nothink")
+        listed = screen.text[screen.text.index("   /agents") : screen.text.index("/help NAME")].strip().split("\n")
+        assert {"/diff", "/explorer", "/tasks", "/theme", "/keys"} <= {line.split()[0] for line in listed}
+        assert all(line.lstrip().startswith("/") for line in listed)
+        await screen.enter("/diff now")
+        await screen.until("Type /diff alone.")

@@ -9,7 +9,9 @@ def chat(infer, *lines, status=0):
 
 
 def test_commands_stay_away_from_the_model_and_paths_do_not(infer, model):
-    done = chat(infer, "/help", "/tools", "/modle", "/etc/hosts is what?", "/quit", "never read", status=1)
+    done = chat(
+        infer, "/help", "/help squash", "/tools", "/modle", "/etc/hosts is what?", "/quit", "never read", status=1
+    )
     assert "/compact [FOCUS]" in done.stdout
     assert "bash" in done.stdout
     assert "Did you mean /mode" in done.stderr

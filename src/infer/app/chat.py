@@ -40,6 +40,11 @@ class Chat:
         every = (*self.agent.extensions.all("commands"), *COMMANDS, *self._own_commands)
         return {name: command for command in every for name in command.names}
 
+    def add_commands(self, commands: Iterable[SlashCommand]) -> None:
+        """More of the front's own."""
+        self._own_commands += tuple(commands)
+        vars(self).pop("commands", None)
+
     def submit(self, typed: str) -> str:
         """Do what the user typed. The result is a command's output; a turn shows itself through events."""
         self.ctx.cancel.clear()

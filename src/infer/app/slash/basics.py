@@ -9,12 +9,17 @@ from infer.host.settings import keys
 from infer.host.settings.layers import unknown_key
 from infer.host.tables import plain, table
 
+HELP_FOOT = """\
+/help NAME shows a command's arguments and synonyms.
+/think or /nothink before a prompt switches thinking for that prompt."""
+
 
 def show_help(chat: Chat, text: str) -> str:
-    commands = [chat.find(text.lstrip("/"))] if text else dict.fromkeys(chat.commands.values())
-    lines = {f"/{each.names[0]} {each.usage}": each.help + _synonyms(each.names) for each in commands}
-    width = min(max(map(len, lines)), 28)
-    return "\n".join(f"{usage:{width}}  {meaning}" for usage, meaning in lines.items())
+    if text:
+        command = chat.find(text.lstrip("/"))
+        return f"/{command.names[0]} {command.usage}".rstrip() + f"\n{command.help}{_synonyms(command.names)}"
+    helps = {each.names[0]: each.help for each in chat.commands.values()}
+    return "\n".join([*(f"/{name:13}  {helps[name]}" for name in sorted(helps)), "", HELP_FOOT])
 
 
 def leave(chat: Chat, text: str) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,7 @@ from infer.fronts.chat.composer import Composer
 from infer.fronts.chat.keyboard import Keyboard
 from infer.fronts.chat.keys import problems_of
 from infer.fronts.chat.narration import Narration, blocks_backwards
-from infer.fronts.chat.panels import PANELS, show_panel
+from infer.fronts.chat.panels import PANELS, panel_commands, show_panel
 from infer.fronts.chat.questions import Questions
 from infer.fronts.chat.status import StatusBar
 from infer.fronts.chat.themes import apply_theme
@@ -46,7 +47,7 @@ class ChatScreen(Keyboard):
 
     def __init__(self, settings: Settings, open_chat: Callable[[Front], "Chat"], first: Job) -> None:
         super().__init__()
-        self.worker = Worker(open_chat, lambda: self.post_message(self.Woken()))
+        self.worker = Worker(partial(self._open_with_panels, open_chat), lambda: self.post_message(self.Woken()))
         self.transcript, self.composer, self.status = Transcript(), Composer(settings, lambda: self.chat), StatusBar()
         self._activity, self._todos = Activity(), TodoList()
         self._narration = Narration(self.transcript)
@@ -82,6 +83,11 @@ class ChatScreen(Keyboard):
         self.composer.put(self.draft)
         self.do(self._first)
         self.call_after_refresh(self.worker.start)  # its imports would hold up the first frame
+
+    def _open_with_panels(self, open_chat: Callable[[Front], "Chat"], front: Front) -> "Chat":
+        chat = open_chat(front)
+        chat.add_commands(panel_commands(lambda name: self.call_later(show_panel, name, self)))
+        return chat
 
     def do(self, job: Job) -> None:
         """Run a job on the worker. Text that it returns, or an error that it raises, is shown."""
