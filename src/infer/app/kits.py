@@ -78,6 +78,8 @@ KITS = {
         account="contacts",
         writers=CONTACT_WRITERS,
     ),
+    "news": Row("news", ("news_digest",)),
+    "video": Row("video", ("video_get_frames",), everywhere=True),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
 

@@ -17,7 +17,7 @@ from infer.app.mentions import attach, compose, with_attachments
 from infer.app.prefixes import split_prefixes
 from infer.app.profiles import CODING
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.start import resumed, settled
+from infer.cli.start import resumed, settled, with_flagged_video
 from infer.core.errors import UsageError
 from infer.core.events import Notice
 from infer.core.messages import Message, text_of, user
@@ -55,7 +55,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
         if "require-approval" in flags and "agent.mode" not in arguments.overrides and agent.ctx.mode != "plan":
             agent.ctx.mode = "standard"
         front.begin(agent.ctx)
-        front.answer = text_of(agent.run(_prompt(agent, typed, given)))
+        front.answer = text_of(agent.run(with_flagged_video(agent, arguments, _prompt(agent, typed, given))))
     return REFUSED if front.refused else 0
 
 

@@ -26,12 +26,22 @@ def gather(arguments: Arguments, piped: str = "") -> Message:
 
 
 def has_prompt(arguments: Arguments, given: Message) -> bool:
-    return bool(given["content"] or "images" in given or "".join(arguments.words).strip())
+    return bool(given["content"] or "images" in given or "video" in arguments.flags or "".join(arguments.words).strip())
 
 
 def prompt_for(agent: Agent, arguments: Arguments, given: Message) -> Message:
     typed, keys = split_prefixes(agent, " ".join(arguments.words).strip())
-    return given | keys | {"content": "\n\n".join(filter(None, [given["content"], typed]))}
+    prompt = given | keys | {"content": "\n\n".join(filter(None, [given["content"], typed]))}
+    return with_flagged_video(agent, arguments, prompt)
+
+
+def with_flagged_video(agent: Agent, arguments: Arguments, prompt: Message) -> Message:
+    """Unlike other attachments, a video takes its form from the model."""
+    if "video" not in arguments.flags:
+        return prompt
+    from infer.kits.video import with_video
+
+    return with_video(agent.ctx, prompt, Path(arguments.flags["video"]))
 
 
 def open_agent(

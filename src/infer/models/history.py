@@ -53,11 +53,23 @@ class History:
             call = Call(_safe_id(given.id, self._endpoint, self._used), safe_name(given.name), _valid_arguments(given))
             self._answering.setdefault(given.id, []).append(call)
             fitted["tool_calls"] = [*fitted.get("tool_calls", ()), call.as_json()]
-        if images := images_of(message):
+        if images := self._pictures(message):
             fitted["images"] = images
         if message.get("model") == self._endpoint.id and message.get("time", 0) >= self._replay_from:
             fitted |= {key: message[key] for key in ("reasoning", "replay") if key in message}
         return fitted
+
+    def _pictures(self, message: Message) -> list[str]:
+        """A whole video takes the place of its frames, unless compaction has masked them."""
+        images = images_of(message)
+        match message.get("video"):
+            case {"url": str(url), "frames": int(frames)} if url and frames <= len(images) and self._takes_video():
+                return [url, *images[frames:]]
+        return images
+
+    def _takes_video(self) -> bool:
+        wire, form = self._endpoint.provider.wire, self._endpoint.options.get("video")
+        return form != "frames" if wire == "gemini" else wire == "chat" and form == "whole"
 
 
 def restore_names(reply: Message, request: Request) -> None:

@@ -10,6 +10,7 @@ from infer.core.errors import LimitReached, UsageError
 from infer.core.messages import Json, Message, nudge, text_of
 from infer.core.model import Request
 from infer.core.rules import Rule, RunTurn, SendRequest
+from infer.host.json_text import candidates
 
 KINDS = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
 
@@ -81,9 +82,8 @@ class AnswerInShape(Rule):
 
     def _check(self, text: str) -> tuple[str, str]:
         """The JSON and "", or "" and what is wrong."""
-        fenced = re.findall(r"```(?:\w*\r?\n|json)?(.*?)```(?!\S)", text, re.DOTALL)
         faults = []
-        for candidate in map(str.strip, [text, *fenced]):
+        for candidate in candidates(text):
             try:
                 fault = next(self._shape.faults(json.loads(candidate, parse_constant=_refuse)), "")
             except (ValueError, RecursionError) as error:

@@ -68,7 +68,7 @@ def _messages(messages: list[Message], dialect: Dialect) -> Iterator[Json]:
         elif role == "user":
             if last_role == "tool" and dialect.answers_results:
                 yield {"role": "assistant", "content": "I have the results."}
-            images = [{"type": "image_url", "image_url": {"url": url}} for url in message.get("images", ())]
+            images = [_picture(url) for url in message.get("images", ())]
             yield {
                 "role": "user",
                 "content": [{"type": "text", "text": text}] * bool(text) + images if images else text,
@@ -78,6 +78,11 @@ def _messages(messages: list[Message], dialect: Dialect) -> Iterator[Json]:
         else:
             continue
         last_role = role
+
+
+def _picture(url: str) -> Json:
+    kind = "video_url" if url.startswith("data:video/") else "image_url"
+    return {"type": kind, kind: {"url": url}}
 
 
 def _with_images_moved(messages: list[Message]) -> Iterator[Message]:

@@ -1,0 +1,59 @@
+"""Evenly spaced frames, as many as the model has room for."""
+
+import math
+from base64 import b64encode
+from pathlib import Path
+from typing import NamedTuple
+
+from infer.core.context import Context
+from infer.core.errors import InferError, ToolError
+from infer.core.messages import Json
+from infer.core.tokens import PER_IMAGE
+from infer.host.meter import Meter
+from infer.host.parallel import for_each
+from infer.host.settings.schema.video import FRAME_WIDTH, MAX_FRAMES
+from infer.kits.video import ffmpeg
+
+SHARE_OF_WINDOW = 1 / 3
+PER_SECOND = 2  # of a whole video
+PER_SECOND_CLOSE_UP = 25
+
+
+class Frame(NamedTuple):
+    seconds: float
+    image: str  # a data URL
+
+
+def model_entry(ctx: Context) -> Json:
+    return dict(ctx.settings["models"].get(ctx.model.name, {}))
+
+
+def frames_between(
+    ctx: Context, path: Path, start: float = 0, end: float = math.inf, most: float = math.inf, width: int | None = None
+) -> list[Frame]:
+    """Each is from the middle of its equal part of the span."""
+    length = ffmpeg.length_of(ctx, path)
+    if start >= length:
+        raise ToolError(f"The video ends at {length:g} s.")
+    entry, span = model_entry(ctx), min(end, length) - start
+    room = (ctx.use(Meter).window or math.inf) * SHARE_OF_WINDOW / PER_IMAGE
+    distinct = math.ceil(span * (PER_SECOND if end == math.inf else PER_SECOND_CLOSE_UP))
+    count = max(int(min(most, room, distinct, entry.get("max_frames") or MAX_FRAMES)), 1)
+    times = [round(start + span * (index + 0.5) / count, 2) for index in range(count)]
+    pixels = width or entry.get("frame_width") or FRAME_WIDTH
+    stills = for_each(ctx, "Taking frames", times, lambda seconds: ffmpeg.still(ctx, path, seconds, pixels))
+    frames = [
+        Frame(seconds, f"data:image/jpeg;base64,{b64encode(still).decode()}")
+        for seconds, still in zip(times, stills, strict=True)
+        if isinstance(still, bytes)
+    ]
+    failures = [still for still in stills if isinstance(still, InferError)]
+    if not frames:
+        raise failures[0]
+    if failures:
+        ctx.notify(f"{len(failures)} of {count} frames are left out. {failures[0]}")
+    return frames
+
+
+def times_of(frames: list[Frame]) -> str:
+    return ", ".join(f"#{number} {frame.seconds:g} s" for number, frame in enumerate(frames, 1))
