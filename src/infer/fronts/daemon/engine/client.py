@@ -68,9 +68,9 @@ class Client:
             raise InferError(outcome["error"])
         return outcome["result"]
 
-    def find(self, **filters: Any) -> list[Any]:
+    def find(self, load_output: bool = False, **filters: Any) -> list[Any]:
         with self.database.explaining():
-            return self.dbos.list_workflows(**{"load_input": False, "load_output": False} | filters)
+            return self.dbos.list_workflows(load_input=False, load_output=load_output, **filters)
 
     def running(self) -> list[Any]:
         """On any daemon, living or not."""

@@ -1,5 +1,6 @@
 """Taking jobs from the queue and running their handlers. DBOS allows one worker in a process."""
 
+import contextvars
 import json
 import threading
 import time
@@ -48,7 +49,8 @@ class Worker:
 
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=settings["daemon.max_takeovers"])
         def run(job: str) -> str:
-            return self._run(Job(*json.loads(job)))
+            # In its own context, DBOS would record a handler's queries as steps, and replay them after a takeover.
+            return contextvars.Context().run(self._run, Job(*json.loads(job)))
 
         self._client.dbos.register_queue(
             QUEUE,
