@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 
 import pexpect
@@ -195,3 +196,17 @@ async def test_help_lists_the_panels_too_and_fits_a_small_terminal(chat):
         assert all(line.lstrip().startswith("/") for line in listed)
         await screen.enter("/diff now")
         await screen.until("Type /diff alone.")
+
+
+def test_the_mouse_selects_what_it_is_dragged_over_and_the_text_stays_legible(model, tmux):
+    model.play("Before.\n\n```python\ndef one():\n    return 1 + 0\n```")
+    tmux.start("chat", "hi")
+    tmux("set", "-g", "set-clipboard", "on")
+    tmux.until("return 1")
+    top = next(y for y, line in enumerate(tmux.text.split("\n"), 1) if "def one" in line)
+    for report in (f"0;2;{top}M", f"32;16;{top + 1}M", f"0;16;{top + 1}m"):
+        tmux.keys("-l", f"\x1b[<{report}")
+    painted = wait_until(lambda: re.search(r".*def one.*", tmux("capture-pane", "-p", "-e")))[0]
+    assert not set(re.findall(r"38;([\d;]+)m", painted)) & set(re.findall(r"48;([\d;]+)m", painted))
+    tmux.keys("C-c")
+    assert wait_until(lambda: tmux("show-buffer")) == "def one():\n    return 1"

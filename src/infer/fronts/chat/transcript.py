@@ -13,7 +13,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 
 from infer.fronts.chat.blocks import BLANK, Block
-from infer.fronts.chat.canvas import Canvas
+from infer.fronts.chat.canvas import GUTTER, Canvas
 
 
 class Transcript(ScrollView, can_focus=False):
@@ -84,10 +84,15 @@ class Transcript(ScrollView, can_focus=False):
             self._painted[y] = known[y] if y in known and known[y][0] is line else (line, self._paint(line, y))
         return [self._painted[y][1].crop(crop.x, crop.right) for y in crop.translate(self.scroll_offset).line_range]
 
+    def render_line(self, y: int) -> Strip:
+        """Textual reads from this which character the mouse is on."""
+        return self.render_lines(Region(0, y, self.size.width, 1))[0]
+
     def _paint(self, line: Strip, y: int) -> Strip:
         if (selection := self.text_selection) and (span := selection.get_span(y)):
             cuts = [_cells(line, span[0]), line.cell_length if span[1] < 0 else _cells(line, span[1])]
-            style = self.screen.get_component_rich_style("screen--selection")
+            ground = self.screen.get_component_rich_style("screen--selection").bgcolor
+            style = Style(bgcolor=ground)  # its foreground is "transparent", which Rich draws as the ground
             chosen = Strip([each._replace(style=style) for each in line.crop(*cuts)])
             line = Strip.join([line.crop(0, cuts[0]), chosen, line.crop(cuts[1], line.cell_length)])
         line = line.crop_extend(0, self.size.width, Style.null()).apply_style(self.rich_style)
@@ -96,7 +101,14 @@ class Transcript(ScrollView, can_focus=False):
         return line.apply_offsets(0, y)
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
-        return selection.extract("\n".join(line.text.rstrip() for line in self._lines)), "\n"
+        """Without the gutter and the margin that the lines share, so that code can be pasted as it is."""
+        spans = [
+            (" " * GUTTER + line.text[GUTTER:].rstrip(), *span)
+            for y, line in enumerate(self._lines)
+            if (span := selection.get_span(y))
+        ]
+        margin = min((len(text) - len(text.lstrip()) for text, _, _ in spans if text.strip()), default=GUTTER)
+        return "\n".join(text[max(start, margin) : None if end < 0 else end] for text, start, end in spans), "\n"
 
     def selection_updated(self, selection: Selection | None) -> None:
         self._painted.clear()
