@@ -210,3 +210,15 @@ def test_the_mouse_selects_what_it_is_dragged_over_and_the_text_stays_legible(mo
     assert not set(re.findall(r"38;([\d;]+)m", painted)) & set(re.findall(r"48;([\d;]+)m", painted))
     tmux.keys("C-c")
     assert wait_until(lambda: tmux("show-buffer")) == "def one():\n    return 1"
+
+
+async def test_a_command_typed_in_mid_turn_says_that_it_waits(chat, model):
+    model.play(Broken(Reply("Half a reply"), stall=True))
+    async with chat() as screen:
+        await screen.enter("hi")
+        await screen.until("Half a rep")
+        await screen.enter("/rename Later")
+        await screen.until("When this ends: /rename Later")
+        await screen.press("escape")
+        await screen.idle()
+        assert screen.text.count("Later") == 2

@@ -125,6 +125,8 @@ class ChatScreen(Keyboard):
             self.status.show(chat.ctx, self.is_busy)
             return self.say(f"For the next step: {typed.strip()}", "muted", "›")
         self._take_back_steering()
+        if not was_taken and self.is_busy:
+            self.say(f"When this ends: {typed.strip()}", "muted", "›")
         return None if was_taken else self.do(lambda chat: _submit(chat, typed))
 
     def action_interrupt(self) -> None:
