@@ -8,13 +8,14 @@ from email import message_from_bytes
 from email.message import Message
 from email.parser import BytesHeaderParser
 from email.policy import Compat32, default
-from email.utils import getaddresses, parsedate_to_datetime
+from email.utils import collapse_rfc2231_value, getaddresses, parsedate_to_datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from infer.kits.mail.text import decoded, from_html, tidied
 
 BODY_TYPES = ("text/plain", "text/html")
+MAX_WORDS = 4000  # in characters; decoding takes quadratic time
 
 
 class Person(NamedTuple):
@@ -32,6 +33,15 @@ class Attachment(NamedTuple):
     charset: str
 
 
+class Part(Message):
+    def get_param(self, param: str, failobj: Any = None, header: str = "content-type", unquote: bool = True) -> Any:
+        """A malformed parameter counts as missing, or one hostile message would end the whole digest."""
+        with suppress(TypeError, ValueError):
+            value = super().get_param(param, failobj, header, unquote)
+            return collapse_rfc2231_value(value) if isinstance(value, tuple) else value
+        return failobj
+
+
 class RawHeaders(Compat32):
     """The modern policy raises on many malformed headers. This one only unfolds them and decodes raw bytes."""
 
@@ -47,9 +57,9 @@ class Mail:
         self.is_unread = "\\seen" not in _found(r"\bFLAGS \(([^)]*)", facts).lower()
         self.arrived = _time(_found(r'\bINTERNALDATE "([^"]*)', facts), zone) or datetime.now(zone)
         try:
-            self._message = message_from_bytes(raw, policy=RawHeaders())
+            self._message = message_from_bytes(raw, Part, policy=RawHeaders())
         except RecursionError:  # parts within parts, a thousand deep
-            self._message = BytesHeaderParser(policy=RawHeaders()).parsebytes(raw)
+            self._message = BytesHeaderParser(Part, policy=RawHeaders()).parsebytes(raw)
         self.date = _time(self._message["Date"] or "", zone) or self.arrived
 
     @cached_property
@@ -134,7 +144,7 @@ def _name_of(part: Message) -> str:
 def _words(header: str) -> str:
     """With its encoded words decoded, on one line."""
     with suppress(ValueError):
-        header = str(default.header_factory("subject", header))
+        header = str(default.header_factory("subject", header[:MAX_WORDS]))
     return " ".join(tidied(header).split())
 
 

@@ -70,8 +70,8 @@ def _ask(ctx: Context, prompt: str, text: str, **fields: str) -> str:
 
 def _verdict(answer: str) -> Verdict:
     """An answer in another form is kept whole, as regular mail."""
-    names = "|".join(name.replace("-", ".") for name in CATEGORIES)
-    form = rf"(?is)\W*(?:category\W+)?({names})(?:/\w+)?[*`_ ]*[\n:|.-]\W*?(?:summary[*:]+)?\s*(\w.*)"
+    names = "|".join(name.replace("-", "[-_ ]") for name in CATEGORIES)
+    form = rf"(?ais)\W*(?:category\W+)?({names})(?:/\w+)?[*`_ \r]*[\n:|.-][\s*]*(?:summary[*:]+)?(.+)"
     if not (match := re.fullmatch(form, answer)):
         return Verdict("regular", answer)
-    return Verdict(re.sub(r"[\W_]", "-", match[1].casefold()), match[2].strip())
+    return Verdict(re.sub("[_ ]", "-", match[1].lower()), match[2].strip())
