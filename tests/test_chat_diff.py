@@ -218,3 +218,11 @@ def test_the_editor_takes_the_terminal_and_gives_it_back(tmux, infer, git, works
     tmux.until("+after")
     tmux.keys("a")
     assert wait_until(lambda: "A " in git("--no-optional-locks", "status", "--short"))
+
+
+async def test_a_key_stays_on_the_line_of_its_meaning(chat, git, workspace):
+    write(workspace / "a", "new\n")
+    async with chat() as screen:
+        await screen.enter("/diff")
+        await screen.until("+new")
+        assert "\n s split  v edit  esc close" in screen.text

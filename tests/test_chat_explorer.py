@@ -9,7 +9,7 @@ from support.command import write
 
 async def opened(screen):
     await screen.enter("/explorer")
-    await screen.until("select lines".replace(" ", "\xa0"))
+    await screen.until("select lines")
 
 
 async def prompt(screen):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult, SuspendNotSupported
@@ -77,7 +78,7 @@ class TwoPanes(Screen[None]):
         self._notice.display = bool(text)
 
     def hint(self, hints: str) -> None:
-        self._hints.update(key_hints(hints, self.canvas))
+        self._hints.update(KeyHints(hints, self.canvas))
 
     def edit(self, path: Path) -> None:
         if not path.is_file():
@@ -91,10 +92,21 @@ class TwoPanes(Screen[None]):
             raise InferError(failure)
 
 
-def key_hints(hints: str, canvas: Canvas) -> Text:
+class KeyHints:
     """From "a stage, esc close". A line never breaks inside a hint."""
-    pairs = (hint.replace(" ", "\xa0").partition("\xa0") for hint in hints.split(", "))
-    return Text("  ").join(Text.assemble((key, canvas.style("accent")), gap, does) for key, gap, does in pairs)
+
+    def __init__(self, hints: str, canvas: Canvas) -> None:
+        pairs = (hint.partition(" ") for hint in hints.split(", "))
+        self._hints = [Text.assemble((key, canvas.style("accent")), gap, does) for key, gap, does in pairs]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        line = self._hints[0]
+        for hint in self._hints[1:]:
+            longer = Text.assemble(line, "  ", hint)
+            if longer.cell_len > options.max_width:
+                yield line
+            line = hint if longer.cell_len > options.max_width else longer
+        yield line
 
 
 def _failure_of(action: Callable[[], object]) -> str:

@@ -15,7 +15,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.fronts.chat.canvas import Canvas, plain
 from infer.fronts.chat.panels.diff.rows import draw_entry
-from infer.fronts.chat.panels.two_panes import key_hints
+from infer.fronts.chat.panels.two_panes import KeyHints
 from infer.host.changes import Change, Changes
 from infer.host.files import write_private
 
@@ -58,7 +58,7 @@ class Commit(Screen[str | None]):
         self._message.move_cursor(self._message.document.end)
         yield self._message
         yield self._below
-        yield Static(key_hints("enter commit, ctrl+j new line, esc back", canvas), id="hints")
+        yield Static(KeyHints("enter commit, ctrl+j new line, esc back", canvas), id="hints")
 
     def action_new_line(self) -> None:
         if not self._message.read_only:
