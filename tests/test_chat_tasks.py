@@ -22,7 +22,7 @@ async def test_a_command_is_watched_and_cancelled_while_a_turn_runs(chat, model,
         await screen.press("ctrl+x")
         await screen.until("stopped")
         await screen.press("escape")
-        await screen.until("No such task.")
+        await screen.until("No tasks in this list.")
         await screen.press("tab")
         assert "command 1" in screen.text
         assert screen.main.is_busy
@@ -63,5 +63,5 @@ async def test_a_remote_task_is_listed_and_cancelled(chat):
         await screen.enter("/tasks")
         await screen.until("A2A t1")
         await screen.press("ctrl+x")
-        await screen.until("No such task.")
+        await screen.until("No tasks in this list.")
         assert task.state == "canceled"

@@ -33,7 +33,7 @@ class TaskList(Picker):
 
     def __init__(self, screen: ChatScreen, agent: Agent) -> None:
         keys = [Key("ctrl+x", "cancel", self.cancel)]
-        super().__init__("Tasks", self._rows, tabs=TABS, keys=keys, verb="details", empty="No such task.")
+        super().__init__("Tasks", self._rows, tabs=TABS, keys=keys, verb="details", empty="No tasks in this list.")
         self._main, self._agent = screen, agent
         self.work: dict[tuple[str, str], Work] = {}
 
