@@ -42,6 +42,11 @@ class Conversation:
                 self.log = Log(self.file.read(), self._save)
             yield self.log
 
+    def seize(self) -> None:
+        """End any other hold at once, so that `turn` need not wait. That holder's next append raises Seized."""
+        if self.saves:
+            self.file.seize()
+
     def earlier_workspace(self) -> Path | None:
         """Where it was last continued, if that was not here."""
         folder = next((entry["workspace"] for entry in reversed(self.log.entries) if "workspace" in entry), None)

@@ -6,14 +6,22 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from stat import S_IMODE
 from typing import Any
 
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import Message, calls_of, images_of, text_of
-from infer.host.files import make_private_folder, stamp
+from infer.host.files import make_private_folder, stamp, write_private
 
 ROLES = ("user", "assistant", "tool", "system", "developer")
+WAITING = "Waiting for another infer to finish its turn in this conversation."
+SEIZED_MODE = 0o610  # no file has this mode by chance
+
+
+class Seized(InferError):
+    def __init__(self) -> None:
+        super().__init__("Another infer has taken this conversation over, so this turn ends here.")
 
 
 class ConversationFile:
@@ -22,6 +30,16 @@ class ConversationFile:
         self._notify = notify
         self._known: tuple[int, ...] | None = None
         self._descriptor: int | None = None
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def updated(self) -> int | None:
+        found = stamp(self.path)
+        return found[1] if found else None
+
+    def backdate(self, updated: int) -> None:
+        os.utime(self.path, ns=(updated, updated))
 
     def has_changed(self) -> bool:
         """Whether another program has written to it since `read`."""
@@ -45,34 +63,55 @@ class ConversationFile:
     @contextmanager
     def exclusively(self, cancel: Cancel) -> Iterator[None]:
         """Other processes wait with their turns until the block ends."""
-        descriptor = self._open()
+        descriptor = self._take()
+        if descriptor is None:
+            self._notify(WAITING)
+            while (descriptor := self._take()) is None:
+                cancel.sleep(0.05)
         try:
-            if not _try_lock(descriptor):
-                self._notify("Waiting for another infer to finish its turn in this conversation.")
-                while not _try_lock(descriptor):
-                    cancel.sleep(0.05)
             self._descriptor = descriptor
             yield
         finally:
             self._descriptor = None
             os.close(descriptor)
 
-    def append(self, entry: Message) -> None:
+    def seize(self) -> None:
+        """A lock cannot be taken away, so its holder is left with a marked file, and a copy gets the name."""
+        if not self.path.exists():
+            return
+        with open(self._open(), "rb") as file:
+            if not _try_lock(file.fileno()):
+                os.fchmod(file.fileno(), SEIZED_MODE)
+                write_private(self.path, file.read())
+
+    def append(self, *entries: Message) -> None:
         if self._descriptor is None:
             with self.exclusively(Cancel()):
-                return self.append(entry)
-        if not os.fstat(self._descriptor).st_nlink:  # replaced by an editor, or restored after a command removed it
+                return self.append(*entries)
+        status = _unless_seized(self._descriptor)
+        if not status.st_nlink:  # replaced by an editor, or restored after a command removed it
             self._reopen(self._descriptor)
-        line = line_of(entry)
-        was_known, size = not self.has_changed(), os.fstat(self._descriptor).st_size
-        if size and os.pread(self._descriptor, 1, size - 1) != b"\n":
-            line = b"\n" + line
+            status = os.fstat(self._descriptor)
+        data, was_known = b"".join(map(line_of, entries)), not self.has_changed()
+        if status.st_size and os.pread(self._descriptor, 1, status.st_size - 1) != b"\n":
+            data = b"\n" + data
         try:
-            while line:
-                line = line[os.write(self._descriptor, line) :]
+            while data:
+                data = data[os.write(self._descriptor, data) :]
         except OSError as error:
             raise self._unsaved(error) from None
+        _unless_seized(self._descriptor)  # the copy may have been made before this write
         self._known = _state(self.path) if was_known else None
+        return None
+
+    def _take(self) -> int | None:
+        """The file, locked; or None while another has it."""
+        descriptor = self._open()
+        if _try_lock(descriptor) and (status := os.fstat(descriptor)).st_nlink:
+            if S_IMODE(status.st_mode) == SEIZED_MODE:  # whoever marked it died before making the copy
+                os.fchmod(descriptor, 0o600)
+            return descriptor
+        os.close(descriptor)
         return None
 
     def _reopen(self, descriptor: int) -> None:
@@ -114,6 +153,13 @@ def _state(path: Path) -> tuple[int, ...]:
 
 def _is_torn_entry(line: bytes) -> bool:
     return line.replace(b" ", b"")[:7] in b'{"role"' and len(line) > 1
+
+
+def _unless_seized(descriptor: int) -> os.stat_result:
+    status = os.fstat(descriptor)
+    if S_IMODE(status.st_mode) == SEIZED_MODE:
+        raise Seized
+    return status
 
 
 def _try_lock(descriptor: int) -> bool:
