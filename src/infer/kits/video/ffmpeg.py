@@ -11,7 +11,8 @@ from infer.core.errors import InferError
 MAX_FILE = 4 << 30
 MAX_PIXELS = 8192 * 4320
 SECONDS = 60
-CONTAINERS = "mov,matroska,avi,flv,mpeg,mpegts,ogg,asf,gif"  # no playlists, which name other files
+# Not playlists, which name other files, nor MPEG streams, where a seek lands after the time that was asked for.
+CONTAINERS = "mov,matroska,avi,flv,ogg,asf,gif"
 
 
 def is_installed(ctx: Context) -> bool:
