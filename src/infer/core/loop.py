@@ -38,7 +38,8 @@ def run_call(ctx: Context, call: Call) -> Result:
 
 
 def _run_steps(ctx: Context, prompt: Message) -> Message:
-    ctx.record(prompt)
+    if not prompt.get("logged"):  # as it is when a turn goes on after a crash
+        ctx.record(prompt)
     while True:
         while ctx.inbox:
             ctx.record(ctx.inbox.popleft())
