@@ -222,3 +222,12 @@ async def test_a_command_typed_in_mid_turn_says_that_it_waits(chat, model):
         await screen.press("escape")
         await screen.idle()
         assert screen.text.count("Later") == 2
+
+
+def test_leaving_says_how_to_go_on(infer, model, tmux):
+    tmux.start("chat", "remember me")
+    tmux.until("All done.")
+    tmux.keys("C-d")
+    tmux.until("To go on: infer chat --session-id ")
+    infer("repl", *tmux.text.split()[-2:], stdin="again\n")
+    assert any(b"remember me" in seen.raw and b"again" in seen.raw for seen in model.requests)

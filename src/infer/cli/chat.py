@@ -15,6 +15,7 @@ from infer.host.settings.layers import Settings
 
 if TYPE_CHECKING:
     from infer.app.chat import Chat
+    from infer.app.conversation import Conversation
     from infer.fronts.chat.app import ChatApp
 
 FLAGS = [
@@ -77,4 +78,13 @@ def on_screen(
 
     app = kind(settings, open_chat, send_first)
     app.main.draft = draft
-    return app.run_to_end()
+    status = app.run_to_end()
+    if status == 0 and profile is CHAT and app.main.chat:
+        _say_how_to_go_on(app.main.chat.agent.conversation)
+    return status
+
+
+def _say_how_to_go_on(conversation: "Conversation") -> None:
+    """The transcript has gone with the screen."""
+    if conversation.saves and conversation.is_stored and conversation.log.live:
+        print(f"To go on: infer chat --session-id {conversation.id}")
