@@ -151,3 +151,9 @@ def test_a_file_that_changes_is_read_again(infer, model, workspace):
     model.play(bash("cat .env"), rotate)
     infer("look")
     assert "TOKEN=[secret:TOKEN#2]" in model.results[1]
+
+
+def test_the_passwords_of_a_users_accounts_are_masked(infer, model):
+    infer.configure({"me": {"imap": {"server": "localhost", "password": "correct-horse-9"}}}, "users.yaml")
+    infer("explain", stdin="LOGIN me correct-horse-9")
+    assert "LOGIN me [secret:IMAP_PASSWORD]" in model.requests[0].messages[-1]["content"]

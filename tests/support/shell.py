@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from infer.core.context import Context
+from infer.core.context import Context, User
 from infer.host.sandbox.backend import find_backend
 from infer.host.settings.load import load
 from infer.kits.shell import bash
@@ -24,7 +24,7 @@ class Conversation:
         self.ctx = Context(
             conversation="test",
             settings=load(workspace, {"HOME": str(home), "PATH": PATH} | env, settings),
-            user=None,
+            user=User("", "", {}),
             prompts=None,
             log=None,
             front=SimpleNamespace(show=self.shown.append),

@@ -38,14 +38,18 @@ def image_type(data: bytes) -> str | None:
 
 def read_image(path: Path) -> str:
     """The image as a data URL."""
-    from base64 import b64encode
-
     data = _read(path, MAX_IMAGE)
     if not (kind := image_type(data)):
         raise InferError(f"{path} is not a PNG, JPEG, GIF or WebP image.")
     if len(data) > MAX_IMAGE:
         raise InferError(f"{path} is too large: the limit for an image is {MAX_IMAGE >> 20} MiB.")
-    return f"data:image/{kind};base64,{b64encode(data).decode()}"
+    return data_url(f"image/{kind}", data)
+
+
+def data_url(media_type: str, data: bytes) -> str:
+    from base64 import b64encode
+
+    return f"data:{media_type};base64,{b64encode(data).decode()}"
 
 
 def _read(path: Path, limit: int) -> bytes:

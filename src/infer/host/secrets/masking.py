@@ -25,6 +25,9 @@ class Secrets:
             self._learn(name, value)
         for value in sorted(ctx.settings.secrets()):
             self._learn("SETTINGS_KEY", value)
+        for service, account in ctx.user.details.items():
+            for field in ("password", "token") if isinstance(account, dict) else ():
+                self._learn(f"{service}_{field}".upper(), str(account.get(field) or ""))
 
     def refresh(self, mention: str | None = None) -> None:
         """Read the .env files that have changed. `mention` is a call or a result, which may name more of them."""

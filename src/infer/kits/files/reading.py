@@ -9,7 +9,7 @@ from typing import BinaryIO
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.tools import Result
-from infer.host.attachments import MAX_IMAGE, image_type
+from infer.host.attachments import MAX_IMAGE, data_url, image_type
 from infer.host.editing import disk
 from infer.host.editing.encoding import HEAD, Encoding, declared_encoding, plain
 from infer.host.sandbox.boundary import Boundary
@@ -101,11 +101,9 @@ def _masked_if_cut(ctx: Context, text: str) -> str:
 
 
 def image_result(path: str, kind: str, data: bytes) -> Result:
-    from base64 import b64encode
-
     if len(data) > MAX_IMAGE:
         raise ToolError(f"{path} is larger than {MAX_IMAGE >> 20} MiB. Read a smaller copy.")
-    return Result(f"[{path} is a {kind} image.]", images=[f"data:image/{kind};base64,{b64encode(data).decode()}"])
+    return Result(f"[{path} is a {kind} image.]", images=[data_url(f"image/{kind}", data)])
 
 
 def pdf_pages(ctx: Context, path: str, file: BinaryIO, first: int) -> Iterator[str]:

@@ -1,11 +1,10 @@
 """Snapshots, which only the REST API gives."""
 
-from base64 import b64encode
 from contextlib import closing
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
-from infer.host.attachments import MAX_IMAGE, image_type
+from infer.host.attachments import MAX_IMAGE, data_url, image_type
 from infer.host.http import Http, HttpRequest
 from infer.kits.home.server import server_of
 
@@ -24,4 +23,4 @@ def snapshot(ctx: Context, camera: str) -> str:
         image = response.read()
     if not (kind := image_type(image)):
         raise ToolError(f"{camera} gave no PNG, JPEG, GIF or WebP image (HTTP {response.status}). It may be off.")
-    return f"data:image/{kind};base64,{b64encode(image).decode()}"
+    return data_url(f"image/{kind}", image)
