@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from infer.core.context import User
 from infer.host.secrets import Secrets, looks_secret
 from infer.host.settings.load import load
 from support.command import read_jsonl, write
@@ -17,7 +18,7 @@ PEM = f"-----BEGIN PRIVATE KEY-----\n{RANDOM}\n{RANDOM[::-1]}\n-----END PRIVATE 
 
 def secrets_in(workspace):
     settings = load(workspace, {"HOME": str(workspace / "nobody")}, {})
-    return Secrets(SimpleNamespace(workspace=workspace, settings=settings))
+    return Secrets(SimpleNamespace(user=User("", "", {}), workspace=workspace, settings=settings))
 
 
 def sent(model):

@@ -9,13 +9,14 @@ from support.model import Http
 
 # What these import in turn differs between Python versions, so the test asks the interpreter.
 OUTSIDE = "_socket collections.abc contextlib datetime importlib.machinery typing encodings.utf_8_sig fcntl "
-OUTSIDE += "importlib json pathlib select signal threading urllib.parse zlib"
+OUTSIDE += "gc importlib json pathlib select signal threading urllib.parse zlib"
 OURS = {
     "app": "agent extensions rules conversation kits model_choice prefixes profiles subagents system_prompt",
     "cli": "arguments commands flags main pipe start",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",
-    "host": "attachments conversations files git http libcurl meter personal plugins prompts sandbox secrets settings spending terminal users",
+    "host": "attachments conversations files git http libcurl meter personal plugins prompts "
+    "sandbox secrets settings spending terminal users",
     "kits": "shell",
     "models": "catalog choose cost endpoint history providers remote wire",
     "rules": "checkpoint compaction budget permission repeats secrets steps thinking",

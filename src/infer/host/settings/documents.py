@@ -14,8 +14,8 @@ from infer.host.settings.keys import Key
 FOREIGN = """
     agent.max_concurrent_tools agent.verbose_tools chat.theme client.retry.backoff_multiplier client.retry.enabled
     client.retry.retryable_status_codes compact.rollover_on_idle_minutes conversation.title_generation.interval export
-    gateway.docker gateway.exclude_models gateway.include_models gateway.oci logging storage.postgres storage.redis
-    storage.sqlite storage.type tools.agent.mode tools.edit.strict_whitespace tools.grep.backend
+    gateway.docker gateway.exclude_models gateway.include_models gateway.oci logging storage.d1
+    tools.agent.mode tools.edit.strict_whitespace tools.grep.backend
 """
 
 
@@ -40,8 +40,12 @@ def read_mapping(path: Path) -> dict[str, Any]:
     return parse_mapping(path, read_text(path))
 
 
+def parse_data(path: Path, text: str) -> Any:
+    return _parse_json(path, text) if path.suffix == ".json" else _parse_yaml(path, text)
+
+
 def parse_mapping(path: Path, text: str) -> dict[str, Any]:
-    data = _parse_json(path, text) if path.suffix == ".json" else _parse_yaml(path, text)
+    data = parse_data(path, text)
     if not isinstance(data, dict | None):
         raise InferError(f"{path} must hold keys with values, such as `agent.model: local`. Correct the file.")
     return data or {}

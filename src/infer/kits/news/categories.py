@@ -6,7 +6,7 @@ from typing import NamedTuple
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.settings import values
-from infer.host.settings.documents import _parse_json, _parse_yaml, read_text
+from infer.host.settings.documents import parse_data, read_text
 from infer.host.settings.schema.setting import Setting
 
 FIELDS = (
@@ -44,7 +44,7 @@ def read_categories(settings: Settings) -> list[Category]:
     places = [settings.path("digests.news_config")] if settings["digests.news_config"] else usual
     if not (path := next((place for place in places if place.exists()), None)):
         raise InferError(f"There is no file {places[0]}. List your news sources in it, such as:\n{EXAMPLE}")
-    data = (_parse_json if path.suffix == ".json" else _parse_yaml)(path, read_text(path))
+    data = parse_data(path, read_text(path))
     try:
         records = values.convert(Setting("categories", list, [], "", fields=FIELDS), data)
     except ValueError as error:

@@ -1,11 +1,11 @@
 """A video as a message. It holds frames even beside the whole file, since the next model may take only those."""
 
-from base64 import b64encode
 from pathlib import Path
 
 from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.messages import Message, user
+from infer.host.attachments import data_url
 from infer.kits.video import ffmpeg
 from infer.kits.video.frames import frames_between, model_entry, times_of
 
@@ -45,6 +45,6 @@ def _whole(ctx: Context, path: Path) -> str:
         raise InferError(f"Cannot read {path}: {error.strerror}.") from None
     kind = next((kind for at, signature, kind in SIGNATURES if data.startswith(signature, at)), "")
     if kind and len(data) <= MAX_WHOLE:
-        return f"data:video/{kind};base64,{b64encode(data).decode()}"
+        return data_url(f"video/{kind}", data)
     ctx.notify(f"{path.name} goes as frames: only MP4, MOV, WebM and AVI up to {MAX_WHOLE >> 20} MiB go whole.")
     return ""

@@ -1,7 +1,6 @@
 """Evenly spaced frames, as many as the model has room for."""
 
 import math
-from base64 import b64encode
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
 from infer.core.messages import Json
 from infer.core.tokens import PER_IMAGE
+from infer.host.attachments import data_url
 from infer.host.meter import Meter
 from infer.host.parallel import for_each
 from infer.host.settings.schema.video import FRAME_WIDTH, MAX_FRAMES
@@ -43,7 +43,7 @@ def frames_between(
     pixels = width or entry.get("frame_width") or FRAME_WIDTH
     stills = for_each(ctx, "Taking frames", times, lambda seconds: ffmpeg.still(ctx, path, seconds, pixels))
     frames = [
-        Frame(seconds, f"data:image/jpeg;base64,{b64encode(still).decode()}")
+        Frame(seconds, data_url("image/jpeg", still))
         for seconds, still in zip(times, stills, strict=True)
         if isinstance(still, bytes)
     ]
