@@ -1,6 +1,8 @@
 import json
 import signal
+from contextlib import closing
 
+import psycopg
 import pytest
 
 from infer.core.cancel import Cancel
@@ -39,14 +41,16 @@ class Errands:
         self.submit(name, **payload)
         return self.result(name)
 
+    def close(self):
+        self.client.close()
+
 
 @pytest.fixture
 def errands(request, infer):
     if getattr(request, "param", "") == "postgres":
         infer.env["INFER_DAEMON_DATABASE_URL"] = request.getfixturevalue("postgres")
-    errands = Errands(infer)
-    yield errands
-    errands.client.close()
+    with closing(Errands(infer)) as errands:
+        yield errands
 
 
 on_both = pytest.mark.parametrize("errands", ["sqlite", "postgres"], indirect=True)
@@ -92,6 +96,18 @@ def test_a_lane_is_stopped_from_another_daemon_and_goes_on(errands, daemons):
     with pytest.raises(InferError, match="stopped"):
         errands.result("long")
     assert errands.result("next") == {}
+
+
+def test_the_queue_follows_the_conversations_to_postgres_and_outlasts_lost_connections(infer, postgres, daemons):
+    infer.configure({"storage": {"type": "postgres", "postgres": {"url": postgres}}})
+    daemons(**ERRANDS)
+    with closing(Errands(infer)) as errands, psycopg.connect(postgres) as admin:
+        errands.begin("held", wait="go")
+        others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        assert admin.execute(f"SELECT pg_terminate_backend(pid, 5000) {others}").fetchall()
+        errands.submit("answer", signal="go", value="yes")
+        assert errands.result("held") == "yes"
+    assert not (infer.home / ".infer/daemon").exists()
 
 
 def test_a_job_that_kills_its_daemon_is_given_up(errands, daemons):
@@ -148,13 +164,15 @@ def test_sigterm_lets_short_jobs_finish_and_hands_over_the_rest(errands, daemons
 def test_it_reports_its_health_logs_no_secret_and_forgets_old_jobs(infer, errands, daemons):
     assert "No daemon is running" in infer("daemon", "health", status=1).stderr
     write(infer.workspace / ".infer/config.yaml", "daemon: {database_url: 'postgresql://127.0.0.1:1/theirs'}")
+    infer.configure({"ann": {}, "bo": {"imap": {"password": PASSWORD}}}, "users.yaml")
     daemon = daemons(**ERRANDS)
-    errands.submit("leak", fail=f"POST /bot{infer.env['INFER_API_KEY']}/getMe")
+    errands.submit("leak", fail=f"POST /bot{infer.env['INFER_API_KEY']}/getMe as {PASSWORD}")
     errands.submit("old", signal="old", value=1)
     daemon.wait_for("Job failed")
     assert infer("channels-manager", "health").stdout.startswith("ok")
     assert daemon.stop() == 0
     assert infer.env["INFER_API_KEY"] not in daemon.stderr
+    assert PASSWORD not in daemon.stderr
     assert daemon.logged("No channel is switched on")
     assert daemon.logged("infer trust")
     assert all({"time", "level", "message"} <= set(json.loads(line)) for line in daemon.lines)
@@ -171,6 +189,7 @@ def test_it_reports_its_health_logs_no_secret_and_forgets_old_jobs(infer, errand
     [
         ({"INFER_DAEMON_DATABASE_URL": "mysql://127.0.0.1/jobs"}, 2, "must look like postgresql://"),
         ({"INFER_DAEMON_DATABASE_URL": f"postgres://me:{PASSWORD}@127.0.0.1:PORT/jobs"}, 1, "Check the server"),
+        ({"INFER_DAEMON_DATABASE_URL": f"postgres://me:at@{PASSWORD}@127.0.0.1:PORT/jobs"}, 2, "must look like"),
         ({"INFER_CHANNELS_MAX_WORKERS": "0"}, 2, "must be above 0"),
     ],
 )

@@ -2,8 +2,6 @@
 
 import os
 
-from infer.fronts.daemon.work import Job
-
 
 def track(daemon, line):
     with open(daemon.settings.workspace / "tracks", "a") as tracks:
@@ -29,8 +27,6 @@ def handle(daemon, job, cancel):
             before = daemon.notes.get(key)
             daemon.notes.put(key, value)
             return before
-        case {"submit": name}:
-            daemon.submit(Job("errand", name, name, {}))
     return job.payload
 
 

@@ -81,9 +81,10 @@ class Database:
             yield
         except sa.exc.DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
-            remedy = "Check the file and its disk." if self.is_local else "Check the server and daemon.database_url."
-            place = self.url.database if self.is_local else f"{self.url.host or ''}/{self.url.database}"
-            raise InferError(f"The daemon's database at {place} failed: {cause}\n{remedy}") from error
+            remedy = "Check the file and its disk."
+            if not self.is_local:
+                remedy = "Check the server, and daemon.database_url or else storage.postgres."
+            raise InferError(f"The daemon's database {self.url.database} failed: {cause}\n{remedy}") from error
 
     def _one_at_a_time(self) -> AbstractContextManager[None]:
         return locked(self._folder / "setup.lock") if self.is_local else self._advisory_lock()
@@ -123,11 +124,17 @@ class Notes:
 
 
 def _shared_url(settings: Settings) -> sa.URL | None:
-    if not (given := settings["daemon.database_url"]):
+    if not (address := settings["daemon.database_url"]) and settings["storage.type"] != "postgres":
         return None
+    import psycopg.conninfo
+
+    from infer.host.conversations.databases.choice import postgres_address
+
     try:
-        if given.startswith(("postgres://", "postgresql://")):
-            return sa.make_url(given).set(drivername="postgresql+psycopg")
-    except (ValueError, sa.exc.ArgumentError):
-        pass
-    raise UsageError("daemon.database_url must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
+        parts: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(address or postgres_address(settings))
+    except psycopg.ProgrammingError:  # its text would quote the password
+        parts = {}
+    if not parts.get("dbname") or "@" in parts.get("host", ""):
+        raise UsageError("daemon.database_url must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
+    user, password, name = (parts.pop(part, None) for part in ("user", "password", "dbname"))
+    return sa.URL.create("postgresql+psycopg", user, password, database=name, query=parts)

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 from typing import cast
 
-from infer.core.context import Context
+from infer.core.context import Context, User
 from infer.core.errors import InferError
 from infer.host.secrets import Secrets
 from infer.host.settings.layers import Settings
+from infer.host.users import all_users
 
 log = logging.getLogger("infer.daemon")
 
@@ -33,7 +34,7 @@ class JsonLines(logging.Formatter):
     def __init__(self, settings: Settings, verbose: bool) -> None:
         super().__init__()
         self._verbose = verbose
-        self._secrets = Secrets(cast(Context, SimpleNamespace(settings=settings, workspace=settings.workspace)))
+        self._secrets = _everybodys_secrets(settings)
 
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, object] = {
@@ -51,3 +52,10 @@ class JsonLines(logging.Formatter):
 
     def _masked(self, value: object) -> object:
         return value if isinstance(value, int | float | None) else self._secrets.mask(str(value))
+
+
+def _everybodys_secrets(settings: Settings) -> Secrets:
+    users = all_users(settings).values()
+    accounts = {f"{user.name}_{service}": account for user in users for service, account in user.details.items()}
+    everybody = SimpleNamespace(settings=settings, workspace=settings.workspace, user=User("", "", accounts))
+    return Secrets(cast(Context, everybody))

@@ -8,6 +8,7 @@ SETTINGS = [
         str,
         "",
         "The PostgreSQL that daemons share. Default: the conversation store's, or else SQLite in ~/.infer/daemon.",
+        secret=True,
     ),
     Setting("daemon.takeover_seconds", float, 8, "How long a daemon may be silent before its jobs go to another."),
     Setting("daemon.max_takeovers", int, 5, "How often a job that was cut off is begun again."),
