@@ -74,7 +74,7 @@ def _front_for(arguments: Arguments, settings: Settings) -> Unattended:
         from infer.fronts.unattended.supervised import Supervised
 
         return Supervised(settings, arguments.flags)
-    if sys.stdout.isatty():
+    if sys.stdout.isatty() or "telegram" in arguments.flags:
         from infer.fronts.unattended.progress import Progress
 
         return Progress(settings, arguments.flags)

@@ -50,6 +50,8 @@ SHARED_FLAGS = [
     Flag("--skills-dir", "Look for skills in this folder alone", "FOLDER", "agent.skills.directory"),
     Flag("--kb", "Load these knowledge bases: a,b", "NAMES", "knowledge_base.load"),
     Flag("--user", "Act for this person in users.yaml", "NAME", "user"),
+    Flag("--telegram", "Send the result to your Telegram chat, not to stdout"),
+    Flag("--telegram-chatid", "Send it to this chat", "ID"),
     Flag("--language", "Answer in this language", "LANGUAGE", "language"),
     Flag("--config", "Read this settings file too", "FILE", "config"),
     Flag("--userspace", "Write to your own settings, not the project's"),

@@ -84,6 +84,10 @@ def _run(command: str, arguments: Arguments) -> int:
     if not workspace.is_dir():
         raise UsageError(f"There is no folder {workspace} to work in.")
     settings = load(workspace, os.environ, arguments.overrides)
+    if arguments.flags.keys() & {"telegram", "telegram-chatid"} and "version" not in arguments.flags:
+        from infer.cli.delivered import run_and_deliver
+
+        return run_and_deliver(command, arguments, settings)
     return module_of("version" if "version" in arguments.flags else command).run(arguments, settings) or 0
 
 

@@ -28,7 +28,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
         rules.append(answer_in_shape(flags["json"], settings.workspace))
     given = gather(arguments, "" if "no-stdin" in flags else read_stdin())
     if not has_prompt(arguments, given):
-        if sys.stdin.isatty() and not rules:
+        if sys.stdin.isatty() and not rules and "telegram" not in flags:
             return int(module_of("chat").run(arguments, settings))
         raise UsageError('There is no prompt. Usage: infer [FLAGS] "PROMPT"; see `infer --help`.')
     front = Lines.configured(settings, flags, stream="stream" in flags and not rules)

@@ -9,12 +9,13 @@ EXTRAS: dict[str, str] = {
     "acp": "acp",
     "browser": "textual_serve",
     "daemon": "dbos",
-    "daemon": "dbos",
     "home": "websockets",
     "mail": "imap_tools",
     "calendar": "recurring_ical_events",
     "mcp": "mcp",
     "news": "feedparser",
+    "postgres": "psycopg",
+    "redis": "redis",
     "web": "markdownify",
 }
 

@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, ReplyParameters
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity, ReplyParameters
 
 from infer.core.cancel import Cancel
 from infer.core.channels import Attachment, Button, Incoming, Notes
 from infer.core.context import Settings
 from infer.core.errors import Cancelled, InferError
+from infer.host.attachments import image_type
 from infer.host.channels.access import allowed_ids
+from infer.host.channels.markup import MAX_CAPTION, MAX_TEXT, Part, clipped, parts_of
 from infer.host.channels.telegram.api import Api, Rejected
-from infer.host.channels.telegram.formatting import MAX_CAPTION, MAX_TEXT, Part, clipped, parts_of
 from infer.host.channels.telegram.listening import Listener
 
 # A preview would fetch a link that a misled model composed, with whatever it put in it.
@@ -55,7 +56,7 @@ class Telegram:
         try:
             self._api.post(chat, partial(self._bot.send_photo, chat, data, caption))
         except Rejected:  # a photo has narrow limits on size and shape, which a page's screenshot soon passes
-            name = "image.jpg" if data.startswith(b"\xff\xd8") else "image.png"
+            name = f"image.{image_type(data) or 'png'}"
             self._api.post(chat, partial(self._bot.send_document, chat, data, caption, filename=name))
 
     def show_typing(self, chat: str) -> None:
@@ -83,9 +84,10 @@ class Telegram:
             reply_parameters=ReplyParameters(int(reply_to), allow_sending_without_reply=True) if reply_to else None,
             reply_markup=InlineKeyboardMarkup.from_column(rows) if rows else None,
         )
+        entities = [MessageEntity(**each.to_dict()) for each in part.entities]
         try:
-            return str(self._api.post(chat, partial(send, entities=part.entities)).message_id)
+            return str(self._api.post(chat, partial(send, entities=entities)).message_id)
         except Rejected:
-            if not part.entities:
+            if not entities:
                 raise
             return str(self._api.post(chat, send).message_id)

@@ -35,6 +35,10 @@ class Rejected(InferError):
     """The same request would be refused again."""
 
 
+class UnknownToken(InferError):
+    pass
+
+
 class Api:
     def __init__(self, settings: Settings) -> None:
         self._token = required(settings, TOKEN)
@@ -56,8 +60,8 @@ class Api:
         except error.TelegramError as failure:
             raise self._explained(failure) from None
 
-    def insist(self, call: Callable[[], Call[T]]) -> T:
-        return self.call(_insist(call))
+    def insist(self, call: Callable[[], Call[T]], cancel: Cancel | None = None) -> T:
+        return self.call(_insist(call), cancel)
 
     def post(self, chat: str, call: Callable[[], Call[T]]) -> T:
         """For what counts as a message to the chat."""
@@ -85,7 +89,7 @@ class Api:
         reason = re.sub(f"(?i){secret}", "…", failure.message)[:300].rstrip(". ")
         match failure:
             case error.InvalidToken():
-                return Rejected(f"Telegram does not accept the bot's token. Check {TOKEN}.")
+                return UnknownToken(f"Telegram does not accept the bot's token. Check {TOKEN}.")
             case error.Conflict():
                 return InferError("Another program is taking this bot's messages (409). Stop it, or use another bot.")
             case error.BadRequest() | error.Forbidden() | error.ChatMigrated():

@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from infer.core.cancel import Cancel
 from infer.core.channels import Incoming, Notes
 from infer.core.context import Settings
 from infer.core.errors import InferError
-from infer.host.channels.telegram.api import Api, Rejected
+from infer.host.channels.telegram.api import Api, Rejected, UnknownToken
 from infer.host.channels.telegram.updates import KINDS, album_of, as_sent, incoming_from
 from infer.host.channels.webhooks import Refused, Visit, check_secret, serving
 
@@ -42,13 +43,13 @@ class Listener:
         self._me = self._until_done(lambda: api.call(api.bot.get_me(), stop))
 
     def run(self) -> None:
-        """Ends by raising Cancelled, or Rejected where waiting would not help."""
+        """Ends by raising Cancelled, or an InferError where waiting would not help."""
         if self._options["webhook_url"]:
             self._serve()
         else:
             self._until_done(lambda: self._api.call(self._bot.delete_webhook(), self._stop))
             while True:
-                self._until_done(self._poll)
+                self._until_done(self._poll, lasting=(UnknownToken,))
 
     def _poll(self) -> None:
         key = f"{self._note}.offset"
@@ -64,12 +65,14 @@ class Listener:
             self._notes.put(key, None)
 
     def _fetch(self, offset: int) -> Sequence[Update]:
-        poll = self._bot.get_updates(offset, timeout=max(self._options["poll_timeout"], 1), allowed_updates=KINDS)
-        return self._api.call(poll, self._stop)
+        seconds = max(self._options["poll_timeout"], 1)
+        return self._api.insist(
+            partial(self._bot.get_updates, offset, timeout=seconds, allowed_updates=KINDS), self._stop
+        )
 
     def _serve(self) -> None:
         """The webhook stays set afterwards: another daemon may serve it, and Telegram keeps what it cannot post."""
-        secret = self._options["webhook_secret"] or self._generated_secret()
+        secret = self._options["webhook_secret"] or self._derived_secret()
 
         def answer(visit: Visit) -> str:
             check_secret(visit.headers["X-Telegram-Bot-Api-Secret-Token"], secret)
@@ -90,8 +93,8 @@ class Listener:
             while True:
                 self._stop.sleep(3600)
 
-    def _generated_secret(self) -> str:
-        """Derived from the token, so that all daemons of a group have the same without agreeing on it."""
+    def _derived_secret(self) -> str:
+        """All daemons of a group arrive at the same one, and the token cannot be told from it."""
         return hashlib.sha256(f"webhook secret {self._bot.token}".encode()).hexdigest()
 
     def _take(self, updates: Sequence[Update]) -> None:
@@ -105,12 +108,12 @@ class Listener:
             with suppress(InferError):  # it only stops the button's spinner, and an old press cannot be answered
                 self._api.call(self._bot.answer_callback_query(press.id))
 
-    def _until_done(self, step: Callable[[], T]) -> T:
+    def _until_done(self, step: Callable[[], T], lasting: tuple[type[InferError], ...] = (UnknownToken, Rejected)) -> T:
         wait = FIRST_WAIT
         while True:
             try:
                 return step()
-            except Rejected:
+            except lasting:
                 raise
             except Exception as error:
                 reason = (

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import PureWindowsPath
 
 from telegram import Message, Update, User
 
 from infer.core.channels import Attachment, Incoming
+from infer.host.channels.files import plain_name
 
 KINDS = ("message", "callback_query")
 FILES = {  # a message's field: the attachment's kind, and its name if it has none
@@ -65,6 +65,5 @@ def _attachment_of(message: Message) -> Attachment | None:
         return Attachment("photo", "photo.jpg", max(message.photo, key=lambda size: size.width).file_id)
     for field, (kind, unnamed) in FILES.items():
         if file := getattr(message, field):
-            name = PureWindowsPath(getattr(file, "file_name", None) or "").name.lstrip(".")
-            return Attachment(kind, name or unnamed, file.file_id)
+            return Attachment(kind, plain_name(getattr(file, "file_name", None)) or unnamed, file.file_id)
     return None
