@@ -134,7 +134,7 @@ def test_an_album_is_one_message_and_a_file_over_the_limit_says_so(telegram, cha
 
 
 def test_a_long_code_block_is_code_in_every_part_with_buttons_under_the_last(telegram, channel):
-    code = "print('😀😀😀')\n" * 700
+    code = "<b> || '😀😀😀'\n" * 700
     channel.send(CHAT, f"```python\n{code}```", buttons=[Button("More", "m")])
     assert "".join(telegram.texts()).strip() == code.strip()
     assert [each["entities"][0]["type"] for each in telegram.sent] == ["pre"] * 3
@@ -144,7 +144,7 @@ def test_a_long_code_block_is_code_in_every_part_with_buttons_under_the_last(tel
 @given(
     st.lists(
         st.sampled_from(
-            ["**", "`", "```\n", "\n", "😀" * 900, "word " * 300, "[a](b)", "> ", "<b>", "\\", "\ud83d", "|"]
+            ["**", "`", "```\n", "\n", "😀" * 900, "word " * 300, "[a](b)", "> ", "<b>", "||", "\\", "\ud83d", "|"]
         )
     )
 )
@@ -156,7 +156,14 @@ def test_any_markdown_gives_parts_that_fit(pieces):
 
 
 @pytest.mark.parametrize(
-    "text", ["my_var < 3 & a_b", "a List<String> of <name>", "from $5 to $10", "So:\n\n<div>\n<b>hi</b>\n</div>"]
+    "text",
+    [
+        "my_var < 3 & a_b",
+        "a List<String> of <name>",
+        "from $5 to $10",
+        "a || b ||| c",
+        "So:\n\n<div>\n<b>hi</b>\n</div>",
+    ],
 )
 def test_what_only_looks_like_markup_is_kept(text):
     assert parts_of(text)[0].text.strip() == text

@@ -1,5 +1,7 @@
 """Markdown as plain text and entities, cut to a messenger's size. Lengths are in UTF-16 units."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyromark import events_with_range
@@ -20,7 +22,7 @@ class Part(NamedTuple):
 
 def parts_of(markdown: str) -> list[Part]:
     markdown = markdown.encode(errors="replace").decode()
-    return Part(*convert(_with_tags_as_text(markdown))).split(MAX_TEXT) or Part(markdown, []).split(MAX_TEXT)
+    return Part(*convert(_escaped(markdown))).split(MAX_TEXT) or Part(markdown, []).split(MAX_TEXT)
 
 
 def clipped(text: str, limit: int) -> str:
@@ -29,14 +31,22 @@ def clipped(text: str, limit: int) -> str:
     return units.decode("utf-16-le") if len(units) <= 2 * limit else f"{cut}…"
 
 
-def _with_tags_as_text(markdown: str) -> str:
-    """The converter drops HTML, and with it half of `List<String>`. Escaping a block's tag lays bare those in it."""
+def _escaped(markdown: str) -> str:
+    """The converter drops HTML, and so half of `List<String>`, and takes a shell's `a || b || c` for a spoiler."""
     data = bytearray(markdown.encode())
-    while starts := [
-        data.index(b"<", span["start"])
-        for event, span in events_with_range(data.decode())
-        if isinstance(event, dict) and ("InlineHtml" in event or event.get("Start") == "HtmlBlock")
-    ]:
-        for start in reversed(starts):
-            data[start:start] = b"\\"
+    while places := sorted(_misread(bytes(data)), reverse=True):  # escaping a block's tag lays bare those within it
+        for place in places:
+            data[place:place] = b"\\"
     return data.decode()
+
+
+def _misread(data: bytes) -> Iterator[int]:
+    code_ends = 0
+    for event, span in events_with_range(data.decode()):
+        match event:
+            case {"InlineHtml": _} | {"Start": "HtmlBlock"}:
+                yield data.index(b"<", span["start"])
+            case {"Start": {"CodeBlock": _}}:
+                code_ends = span["end"]
+            case {"Text": _} if span["start"] >= code_ends:
+                yield from (bar.end() for bar in re.compile(rb"\|(?=\|)").finditer(data, span["start"], span["end"]))
