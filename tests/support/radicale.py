@@ -1,17 +1,18 @@
 """A real CalDAV and CardDAV server on loopback, with an account for each test."""
 
 import json
-import re
-import subprocess
 import sys
 from base64 import b64encode
+from contextlib import suppress
 from http.client import HTTPConnection
+from socket import create_connection
 from urllib.parse import quote
 from uuid import uuid4
 
 import pytest
 
-from support.command import wait_until, write
+from support.command import write
+from support.servers import free_port, serving
 
 PASSWORD = "correct-hørse"
 ZONE = "Europe/Prague"
@@ -21,24 +22,25 @@ KINDS = {"calendar": "urn:ietf:params:xml:ns:caldav", "addressbook": "urn:ietf:p
 @pytest.fixture(scope="session")
 def radicale(tmp_path_factory):
     """Its folder and its port."""
-    folder = tmp_path_factory.mktemp("radicale")
+    folder, port = tmp_path_factory.mktemp("radicale"), free_port()
     options = {
         "config": "",
-        "server-hosts": "127.0.0.1:0",
+        "server-hosts": f"127.0.0.1:{port}",
         "storage-filesystem-folder": folder,
         "auth-type": "htpasswd",
         "auth-htpasswd-filename": write(folder / "users", ""),
         "auth-htpasswd-encryption": "plain",
         "auth-delay": 0,
-        "logging-level": "info",
     }
-    command = [sys.executable, "-m", "radicale", *(f"--{name}={value}" for name, value in options.items())]
-    with (folder / "log").open("w") as log, subprocess.Popen(command, stderr=log, env={"LANG": "C.UTF-8"}) as server:
-        try:
-            listening = wait_until(lambda: re.search(r"Listening on .*?:(\d+)'", (folder / "log").read_text()), 60)
-            yield folder, int(listening[1])
-        finally:
-            server.kill()
+    arguments = [word for name, value in options.items() for word in (f"--{name}", str(value))]
+
+    def is_ready():
+        with suppress(OSError), create_connection(("127.0.0.1", port)):
+            return True
+
+    with serving([sys.executable, "-m", "radicale", *arguments], is_ready, env={"LANG": "C.UTF-8"}) as server:
+        yield folder, port
+        server.kill()
 
 
 class Account:
@@ -46,7 +48,6 @@ class Account:
 
     def __init__(self, infer, folder, port):
         self.infer, self.port, self.name = infer, port, f"u{uuid4().hex[:8]}"
-        self.folder = folder / "collection-root"
         with (folder / "users").open("a", encoding="utf-8") as users:
             users.write(f"{self.name}:{PASSWORD}\n")
         self.make("calendar", "Work")

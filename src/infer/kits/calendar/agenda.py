@@ -17,7 +17,7 @@ from infer.host.parallel import for_each
 from infer.kits.calendar import series, times
 from infer.kits.calendar.editing import Draft
 from infer.kits.calendar.sources import CalDav, Subscription, subscriptions
-from infer.kits.calendar.wording import address, details, headline, line, text
+from infer.kits.calendar.wording import details, headline, line, text
 from infer.kits.memory.catalog import folded
 
 DEFAULT_SPAN = 30 * times.DAY
@@ -62,7 +62,7 @@ class Agenda:
             lines.append(f"{len(found) - len(shown)} more follow. Narrow the range or raise the limit.")
         read = as_read(*(each.item for each in shown if each.item.path))
         is_subscribed = any(isinstance(each.source, Subscription) for each in shown)
-        origin = {"outside": "a calendar subscription"} if is_subscribed else self._origin([f.event for f in shown])
+        origin = {"outside": "a calendar subscription"} if is_subscribed else _origin([f.event for f in shown])
         return Result("\n".join(lines + self._faults[:MAX_FAULTS]), extra=read | origin)
 
     def event(self, path: str) -> Result:
@@ -73,7 +73,7 @@ class Agenda:
         if not (start and texts["summary"].strip()):
             raise ToolError("An event needs a summary and a start.")
         draft.change("", start, end, texts, ())
-        uid, content = draft.calendar.events[0].uid, draft.calendar.to_ical().decode()
+        uid, content = draft.calendar.events[0].uid, str(draft)
         preview = diff(collection.name, None, details(draft.calendar, self._now))
         return Plan(preview, lambda: self._shown("Created.\n", self._dav.create(collection, uid, content)))
 
@@ -102,20 +102,13 @@ class Agenda:
         return item, Draft(calendar, self._now), details(calendar, self._now)
 
     def _saving(self, item: Item, draft: Draft, before: str, outcome: str) -> Plan:
-        content = draft.calendar.to_ical(sorted=False).decode()
         preview = diff(item.path, before, details(draft.calendar, self._now))
-        return Plan(preview, lambda: self._shown(outcome, self._dav.replace(item, content)))
+        return Plan(preview, lambda: self._shown(outcome, self._dav.replace(item, str(draft))))
 
     def _shown(self, outcome: str, item: Item) -> Result:
         calendar = series.parse(item.text)
         told = f"{outcome}{details(calendar, self._now)}Path: {item.path}"
-        return Result(told, extra=as_read(item) | self._origin(calendar.events))
-
-    def _origin(self, events: Sequence[Event]) -> Json:
-        """Anybody can put an invitation on a calendar. What the user wrote there is not outside text."""
-        own = {address(each) for each in (self._dav.account.get("username"), self._dav.account.get("email")) if each}
-        organizers = {address(each) for event in events for each in series.values(event, "ORGANIZER")}
-        return {"outside": "a calendar invitation"} if organizers - own else {}
+        return Result(told, extra=as_read(item) | _origin(calendar.events))
 
     def _sources(self, name: str) -> list[Source]:
         feeds = subscriptions(self._dav.account)
@@ -176,3 +169,8 @@ class Agenda:
 def _matches(event: Event, search: str) -> bool:
     words = folded(" ".join(text(event, name) for name in ("SUMMARY", "LOCATION", "DESCRIPTION", "ATTENDEE")))
     return all(word in words for word in folded(search).split())
+
+
+def _origin(events: Sequence[Event]) -> Json:
+    """Anybody can put an invitation on a calendar, and name the user as its organizer. Other events are the user's."""
+    return {"outside": "a calendar invitation"} if any("ORGANIZER" in event for event in events) else {}

@@ -10,6 +10,7 @@ from icalendar import Calendar, Event
 from infer.core.errors import ToolError
 from infer.kits.calendar.series import occurrences, repeats, values
 from infer.kits.calendar.times import DAY, is_timed, moment, parse
+from infer.kits.calendar.zones import rename_zones, zone_names
 
 ZONE_RULES_FOR = timedelta(days=3 * 365)
 
@@ -18,6 +19,11 @@ class Draft:
     def __init__(self, calendar: Calendar, now: datetime) -> None:
         self.calendar = calendar
         self._now, self._zone = now, now.tzinfo
+        self._zone_names = zone_names(calendar)
+
+    def __str__(self) -> str:
+        rename_zones(self.calendar, self._zone_names)
+        return self.calendar.to_ical(sorted=False).decode()
 
     @classmethod
     def blank(cls, now: datetime) -> "Draft":
@@ -42,7 +48,7 @@ class Draft:
         self.calendar.subcomponents = [each for each in self.calendar.subcomponents if each is not event]
         for main in self.calendar.events:
             if "RECURRENCE-ID" not in main:
-                main.add("EXDATE", [self._like(main.start, event["RECURRENCE-ID"].dt)])
+                main.add("EXDATE", [self._like(main.start, _original(event))])
                 self._stamp(main)
 
     def _main(self) -> Event:
@@ -59,9 +65,9 @@ class Draft:
             return events[0]
         if any("RANGE" in each["RECURRENCE-ID"].params for each in events if "RECURRENCE-ID" in each):
             raise ToolError("This series changes from one date onward. Edit its occurrences in a calendar program.")
-        original = found["RECURRENCE-ID"].dt
+        original = _original(found)
         for event in events:
-            if "RECURRENCE-ID" in event and self._at(event["RECURRENCE-ID"].dt) == self._at(original):
+            if "RECURRENCE-ID" in event and self._at(_original(event)) == self._at(original):
                 return event
         event = deepcopy(self._main())
         for name in ("RRULE", "RDATE", "EXDATE", "EXRULE", "DURATION"):
@@ -164,3 +170,9 @@ class Draft:
 def _set(event: Event, name: str, value: object) -> None:
     event.pop(name, None)
     event.add(name, value)
+
+
+def _original(event: Event) -> date:
+    """When the series would have had this occurrence."""
+    start: date = values(event, "RECURRENCE-ID")[0].dt
+    return start

@@ -11,6 +11,7 @@ import recurring_ical_events
 from icalendar import Calendar, Component, Event
 
 from infer.core.errors import ToolError
+from infer.kits.calendar.zones import use_own_zones
 
 MAX_CALLS = 1_000_000  # about a second; a daily event since 1970 takes a tenth of that
 
@@ -18,8 +19,9 @@ MAX_CALLS = 1_000_000  # about a second; a daily event since 1970 takes a tenth 
 def parse(text: str | bytes) -> Calendar:
     with _guarded():
         calendar = Calendar.from_ical(text)
-    if not isinstance(calendar, Calendar):
-        raise ToolError("It is not an iCalendar file.")
+        if not isinstance(calendar, Calendar):
+            raise ToolError("It is not an iCalendar file.")
+        use_own_zones(calendar)
     return calendar
 
 

@@ -53,10 +53,6 @@ def _fields(event: Event, now: datetime) -> Iterator[tuple[str, object]]:
     yield "Description", text(event, "DESCRIPTION").strip().replace("\n", "\n  ")
 
 
-def address(person: object) -> str:
-    return str(person).lower().removeprefix("mailto:")
-
-
 def _person(person: Any) -> str:
     answer = f" ({answer})" if (answer := str(person.params.get("PARTSTAT", "")).lower()) else ""
-    return f"{person.params.get('CN', '')} <{address(person)}>{answer}".lstrip()
+    return f"{person.params.get('CN', '')} <{str(person).lower().removeprefix('mailto:')}>{answer}".lstrip()
