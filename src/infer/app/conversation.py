@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from infer.core.cancel import Cancel
 from infer.core.context import Settings, User
@@ -12,20 +13,30 @@ from infer.core.messages import Message
 from infer.host.conversations.file import ConversationFile
 from infer.host.conversations.store import Store, id_for, new_id
 
+if TYPE_CHECKING:
+    from infer.host.conversations.contract import SavedLog
+
 LATEST, LATEST_OR_NEW = "\0latest", "\0latest or new"  # no argument can hold a NUL, so these are nobody's names
 
 
 class Conversation:
     """The file that `session` names, or else one in the store: by id, the LATEST in this folder, or a new one."""
 
-    def __init__(self, settings: Settings, user: User, notify: Callable[[str], None], resume: str = "") -> None:
-        self.store = Store(settings, user.name)
+    def __init__(
+        self, settings: Settings, user: User, notify: Callable[[str], None], resume: str = "", parent: str = ""
+    ) -> None:
+        """A subagent's has a `parent`: the conversation that the user began."""
         self.saves: bool = settings["storage.enabled"]
-        self.is_stored = not settings["session"]
+        self.is_stored = not settings["session"] and not parent
+        self.parent = parent
+        self.store = Store(settings, user.name)
         self._workspace = settings.workspace
         self.id = (self._latest(resume) if resume in (LATEST, LATEST_OR_NEW) else id_for(resume)) or new_id()
-        self.file = (
-            self.store.open(self.id, notify) if self.is_stored else ConversationFile(settings.path("session"), notify)
+        self._key = self.store.key_of(self.id, parent) if self.is_stored or parent else ""
+        self.file: SavedLog = (
+            self.store.archive.open(self._key, notify)
+            if self._key
+            else ConversationFile(settings.path("session"), notify)
         )
         self.log = Log(self.file.read(), self._save if self.saves else None)
 
@@ -35,8 +46,8 @@ class Conversation:
         if not self.saves:
             yield self.log
             return
-        if self.file.path.is_relative_to(self.store.folder):
-            self.store.create()
+        if self._key:
+            self.store.archive.prepare(self._key)
         with self.file.exclusively(cancel):
             if self.file.has_changed():
                 self.log = Log(self.file.read(), self._save)
@@ -55,7 +66,7 @@ class Conversation:
     def _save(self, entry: Message) -> None:
         if self.is_stored and entry["role"] == "user":
             self.file.append(entry | {"workspace": str(self._workspace)})
-            self.store.touch(self.id)
+            self.store.archive.touch(self._key)
         else:
             self.file.append(entry)
 

@@ -6,7 +6,7 @@ from infer.app.profiles import Profile
 from infer.core.context import Context
 from infer.core.rules import Rule
 from infer.host.personal import PLACES, place_of
-from infer.host.spending import Ledger
+from infer.host.spending import open_ledger
 from infer.rules.budget import Budget
 from infer.rules.checkpoint import Checkpoint
 from infer.rules.compaction import Compaction
@@ -27,7 +27,7 @@ def rules_for(ctx: Context, profile: Profile, further: Sequence[Rule]) -> list[R
         *_coding_rules(profile),
         RepeatGuard(),
         ThinkingLevel(),
-        Budget(Ledger(ctx.settings.home)),
+        Budget(open_ledger(ctx.settings)),
         Permission(),
         Checkpoint(),
         MaskSecrets(),

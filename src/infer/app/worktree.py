@@ -58,7 +58,7 @@ def refuse_to_leave(settings: Settings, conversation: str, earlier: Path) -> Non
 def _moved(settings: Settings, workspace: Path) -> Settings:
     workspace.mkdir(parents=True, exist_ok=True)  # git has no folder that holds only untracked files
     moved = settings.copy()
-    for key in ("session", "prompts.directory", "storage.jsonl.path"):
+    for key in ("session", "prompts.directory", "storage.jsonl.path", "storage.sqlite.path"):
         if settings[key]:
             moved.override(key, str(settings.path(key)))
     moved.workspace = workspace

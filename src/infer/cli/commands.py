@@ -28,6 +28,7 @@ COMMANDS = {
     "debug": "Show the system prompt, or the size of the first request",
     "conversations": "List, search, show, rename, fork, rewind and delete conversations",
     "conversation-title": "Have the model write titles for conversations",
+    "migrate": "Bring the conversation store to the latest format",
     "export": "Write a conversation as Markdown",
     "undo": "Restore the files that the latest turn changed",
     "env": "Write a .env.example with the providers' keys",

@@ -7,6 +7,7 @@
   fork ID [--at N]      Copy it: whole, or as it was before your Nth message
   rewind ID [N | undo]  Go back to before your Nth message; without N, list them
   delete ID
+  copy FROM TO          Every user's, between two types of store, such as: copy jsonl postgres
 
 ID is an id, the start of one, or an exact title.
 """
@@ -17,11 +18,11 @@ from itertools import islice
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.listing import print_listing, wants_json
 from infer.cli.verbs import Verbs, dispatch
-from infer.core.errors import UsageError
+from infer.core.errors import InferError, UsageError
 from infer.core.log import Log
 from infer.core.messages import Json
 from infer.host.conversations.lookup import COLUMNS, find, row_of
-from infer.host.conversations.store import Store
+from infer.host.conversations.store import Store, open_archive
 from infer.host.conversations.summary import own_title
 from infer.host.settings.layers import Settings
 from infer.host.terminal import harmless, tell
@@ -46,6 +47,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
         "fork ID": _fork,
         "rewind ID [N]": _rewind,
         "delete ID": _delete,
+        "copy FROM TO": _copy,
     }
     words = arguments.words
     if (phrase := {"search": 1, "rename": 2}.get(words[0] if words else "")) and words[phrase:]:
@@ -120,6 +122,17 @@ def _delete(arguments: Arguments, settings: Settings, name: str) -> None:
     store = store_of(settings)
     store.delete(conversation := find(store, name), tell)
     print(harmless(f"Deleted {conversation}."))
+
+
+def _copy(arguments: Arguments, settings: Settings, source: str, target: str) -> None:
+    from infer.host.conversations.copying import COPIED, DIFFERENT, PRESENT, copy
+
+    if source == target or "memory" in (source, target):
+        raise UsageError("Name two different types of store, out of jsonl, sqlite, postgres and redis.")
+    outcomes = copy(open_archive(settings, source), open_archive(settings, target), tell)
+    print(f"{outcomes[COPIED]} {COPIED}, {outcomes[PRESENT]} {PRESENT}.")
+    if outcomes[DIFFERENT]:
+        raise InferError(f"{outcomes[DIFFERENT]} could not be copied. Fork them in {source}, and copy again.")
 
 
 def _rewind(arguments: Arguments, settings: Settings, name: str, number: str = "") -> None:

@@ -11,7 +11,7 @@ from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.core.messages import Json
 from infer.core.usage import Totals, totals, totals_by_model
-from infer.host.spending import Ledger
+from infer.host.spending import open_ledger
 
 FLAGS = [Flag("--days", "How many days to show, ending with today. Default: 30.", "N")]
 
@@ -21,7 +21,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
     if arguments.words or not days.isdecimal() or not int(days):
         raise UsageError("Usage: infer cost [--days N], where N is a whole number, 1 or more.")
     first_day = date.fromordinal(max(date.today().toordinal() - int(days) + 1, 1))
-    ledger = dict(Ledger(settings.home).since(first_day.isoformat()))
+    ledger = dict(open_ledger(settings).since(first_day.isoformat()))
     sums = [(day, *pair) for day, bills in ledger.items() for pair in sorted(totals_by_model(bills).items())]
     if len(sums) > 1 and not wants_json(arguments):
         sums.append(("Total", "", totals(bill for bills in ledger.values() for bill in bills)))

@@ -71,7 +71,7 @@ class Repl(Lines):
 
 
 def _greet(chat: Chat) -> None:
-    count, path = len(chat.ctx.log.context), chat.agent.conversation.file.path
+    count, path = len(chat.ctx.log.context), chat.agent.conversation.file
     tell(
         f"infer repl  {chat.ctx.model.name}  ({f'{count} messages loaded from {path}' if count else '/help'})", dim=True
     )

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from infer.core.context import Settings
 from infer.core.messages import Message
 from infer.core.usage import totals
 
@@ -40,7 +41,7 @@ class Ledger:
 
     @contextmanager
     def _today(self) -> Iterator[int]:
-        path, flags = f"{self.folder}/{time.strftime('%Y-%m-%d')}.log", os.O_RDWR | os.O_APPEND | os.O_CREAT
+        path, flags = f"{self.folder}/{today()}.log", os.O_RDWR | os.O_APPEND | os.O_CREAT
         try:
             file = os.open(path, flags, 0o600)
         except FileNotFoundError:
@@ -53,6 +54,18 @@ class Ledger:
         finally:
             fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough while a child that was just forked shares it
             os.close(file)
+
+
+def open_ledger(settings: Settings) -> Ledger:
+    if settings["storage.type"] != "postgres":
+        return Ledger(settings.home)
+    from infer.host.conversations.databases.ledger import SharedLedger
+
+    return SharedLedger(settings)
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
 
 
 def _day_total(file: int) -> tuple[float, bool]:

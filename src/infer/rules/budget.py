@@ -75,6 +75,8 @@ class Budget(Rule):
         except OSError as error:  # the reply is paid for, so it is not thrown away
             if _is_chosen(ctx, DAY):
                 ctx.notify(f"This request is missing from the daily cap: {self._ledger.folder}: {error.strerror}.")
+        except InferError as error:
+            ctx.notify(f"This request is missing from the daily cap. {error}")
 
 
 def _cap(ctx: Context, key: str) -> float:

@@ -13,7 +13,6 @@ from infer.core.messages import Message
 from infer.core.rules import Rule, RunCall, RunTurn
 from infer.core.subagent import Task
 from infer.core.tools import CHANGES, Invocation, Result, Tool
-from infer.host.conversations.store import Store, new_id
 from infer.host.settings.layers import Settings
 from infer.rules.budget import Budget
 from infer.rules.checkpoint import Checkpoint
@@ -24,11 +23,8 @@ if TYPE_CHECKING:
 
 
 def conversation_for(parent: Agent) -> Conversation:
-    """In a file of its own, which the store's index does not list."""
-    ctx, settings = parent.ctx, parent.settings.copy()
-    folder = Store(settings, ctx.user.name).folder / "subagents" / ctx.conversation
-    settings.override("session", str(folder / f"{new_id()}.jsonl"))
-    return Conversation(settings, ctx.user, ctx.notify)
+    ctx = parent.ctx
+    return Conversation(parent.settings, ctx.user, ctx.notify, parent=parent.conversation.parent or ctx.conversation)
 
 
 def settings_for(task: Task, parent: Agent) -> Settings:

@@ -24,6 +24,8 @@ class Handover(NamedTuple):
     system: str
     kits: tuple[str, ...]
     depth: int
+    conversation: str
+    parent: str
 
 
 class Standing(NamedTuple):

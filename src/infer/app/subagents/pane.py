@@ -114,10 +114,10 @@ class PaneChild(Child):
         parent = self._team.parent
         settings = settings_for(self.task, parent)
         settings.env = {}  # it has its own
-        settings.override("session", str(self.conversation.file.path))
         kits = tuple(name for name in parent.ctx.tools.kits if name != "panes")  # it must not type anywhere
         system = system_for(self.task, parent.ctx)
-        return Handover(settings, parent.profile, self.task, system, kits, parent.subagents.depth + 1)
+        depth, own = parent.subagents.depth + 1, self.conversation
+        return Handover(settings, parent.profile, self.task, system, kits, depth, own.id, own.parent)
 
     def _listen(self) -> None:
         assert self._link

@@ -116,10 +116,10 @@ class Server:
     async def _open(self, session_id: str, cwd: str, servers: Servers, is_saved: bool) -> Session:
         with explained():
             settings = self._settings_in(cwd, servers)
-            path = _store(settings).path_of(session_id)
+            exists = _store(settings).open(session_id, lambda text: None).updated() is not None
         if session_id in self.sessions:
             await self.close_session(session_id)
-        elif is_saved and not path.is_file():
+        elif is_saved and not exists:
             raise acp.RequestError(NOT_FOUND, f"There is no conversation {session_id}. Begin a new one.")
         editor = Editor(self._client, session_id, self._has_forms)
         session = self.sessions[session_id] = Session(editor, settings, _store(settings), self._open_agent)

@@ -9,17 +9,19 @@ from queue import SimpleQueue
 
 from infer.app.agent import Agent
 from infer.app.chat import Chat
+from infer.app.conversation import Conversation
 from infer.app.subagents.inheritance import kits_within
 from infer.app.subagents.link import DOWN, UP, Answered, Asking, Handover, Link, Standing
 from infer.core.context import Context, Settings
 from infer.core.errors import Cancelled, LimitReached
-from infer.core.events import Approval, CallStarted, Decision, Event, Front, Logged, Question
+from infer.core.events import Approval, CallStarted, Decision, Event, Front, Logged, Notice, Question
 from infer.core.kits import Toolbox
 from infer.core.messages import Message
 from infer.core.model import Request
 from infer.core.rules import Rule, RunCall, SendRequest
 from infer.core.tools import Invocation, Result
 from infer.fronts.chat.app import ChatApp
+from infer.host.users import current_user
 from infer.rules.permission.remembered import Grants
 
 
@@ -93,7 +95,11 @@ class Relay:
 def _open_chat(handover: Handover, tether: Tether, front: Front) -> Chat:
     settings, task, link = handover.settings, handover.task, tether.link
     try:
-        agent = Agent(settings, handover.profile._replace(is_interactive=False), Relay(front, link))
+        user, relay = current_user(settings), Relay(front, link)
+        own = Conversation(
+            settings, user, lambda text: relay.show(Notice(text)), handover.conversation, handover.parent
+        )
+        agent = Agent(settings, handover.profile._replace(is_interactive=False), relay, conversation=own)
     except Exception as error:
         link.send(Answered(str(error)))
         link.close()

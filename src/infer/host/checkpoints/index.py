@@ -12,6 +12,7 @@ from typing import NamedTuple
 from infer.host.checkpoints.scope import Scope
 from infer.host.checkpoints.store import Change, Store
 from infer.host.checkpoints.versions import ABSENT, FOLDER_FLAGS, Copier, digest_of, entered, is_folder
+from infer.host.conversations.store import sqlite_files
 from infer.host.files import CLOCK_TICK_NS
 
 SECOND_NS = 1_000_000_000
@@ -61,7 +62,7 @@ class Index:
         stale, copier = [], Copier(self._store)
         most_files = self._store.settings["checkpoints.max_files"]
         with entered(self._store.workspace, "") as root:
-            for each in self._survey("", root, Scope(self._store.workspace)):
+            for each in self._survey("", root, Scope(self._store.workspace, sqlite_files(self._store.settings))):
                 stale.append(each)
                 if within_limits and self._files_seen > most_files:
                     raise TooBig(f"it has over {most_files:,} files (checkpoints.max_files)")

@@ -19,8 +19,9 @@ BULK_FILES, BULK_BYTES = 500, 20_000_000
 
 
 class Scope:
-    def __init__(self, workspace: str) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: str, database: list[str]) -> None:
+        """Merely reading the files of a `database` that this process has open would drop its locks."""
+        self._workspace, self._database = workspace, database
         self._never = set(NEVER.split())
         self._repository = find_repository(workspace)
         self._root = self._repository.root if self._repository else workspace
@@ -30,6 +31,8 @@ class Scope:
         name, is_folder = entry.name, entry.is_dir(follow_symlinks=False)
         if name in self._never:
             return name != "node_modules" or not self._is_tracked(os.path.join(self._workspace, folder, name))
+        if self._database and os.path.join(self._workspace, folder, name) in self._database:
+            return True
         is_output = name.endswith(OUTPUT_ENDINGS) or (is_folder and name in OUTPUT_FOLDERS)
         if not (is_folder or is_output):
             return False

@@ -19,6 +19,10 @@ WAITING = "Waiting for another infer to finish its turn in this conversation."
 SEIZED_MODE = 0o610  # no file has this mode by chance
 
 
+class NoConversation(InferError):
+    """The file holds something else."""
+
+
 class Seized(InferError):
     def __init__(self) -> None:
         super().__init__("Another infer has taken this conversation over, so this turn ends here.")
@@ -55,7 +59,7 @@ class ConversationFile:
         lines = [line for line in data.replace(b"\0", b"\n").split(b"\n") if line.strip(b" \t\r\xef\xbb\xbf")]
         entries = [entry for entry in map(parse_entry, lines) if entry]
         if lines and not entries and not _is_torn_entry(lines[0]):
-            raise InferError(f"{self.path} is not a conversation (one JSON message a line), so it was left alone.")
+            raise NoConversation(f"{self.path} is not a conversation (one JSON message a line), so it was left alone.")
         if skipped := len(lines) - len(entries):
             self._notify(f"Skipped {skipped} damaged {'line' if skipped == 1 else 'lines'} of {self.path}.")
         return entries

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from infer.core.errors import InferError
 from infer.core.messages import Message, text_of
+from infer.host.conversations.contract import RawLog
 from infer.host.conversations.file import parse_entry
 from infer.host.conversations.summary import Summary, newest_first, read_logs, summarise
 from infer.host.ripgrep import ripgrep
@@ -20,9 +21,9 @@ INTO_TEXT = r'"(?:content|text)":\s*"(?-u:[^"\\]|\\.)*'
 OPTIONS = ("--no-config", "--no-ignore", "--no-messages", "--max-depth=1", "--glob=[!.]*.jsonl", "--text", "-il0")
 
 
-def search(folder: Path, words: Sequence[str]) -> Iterator[tuple[Summary, str]]:
+def search(logs: Iterable[RawLog], words: Sequence[str]) -> Iterator[tuple[Summary, str]]:
     patterns = [re.compile(re.escape(word), re.IGNORECASE) for word in words]
-    for name, data, updated in read_logs(folder, newest_first(folder, _candidates(folder, words))):
+    for name, data, updated in logs:
         entries = filter(None, map(parse_entry, data.split(b"\n")))
         said = "\n".join(text_of(entry) for entry in entries if _is_said(entry))
         matches = [match for pattern in patterns if (match := pattern.search(said))]
@@ -34,12 +35,12 @@ def _is_said(entry: Message) -> bool:
     return (entry["role"] in ("user", "assistant") and not entry.get("hidden")) or entry.get("note") == "title"
 
 
-def _candidates(folder: Path, words: Sequence[str]) -> set[str]:
+def files_mentioning(folder: Path, words: Sequence[str]) -> Iterator[RawLog]:
     first, *others = sorted(words, key=len, reverse=True)
     names = _logs_with(folder, first)
     while others and len(names) > FEW:
         names &= _logs_with(folder, others.pop(0))
-    return names
+    return read_logs(folder, newest_first(folder, names))
 
 
 def _logs_with(folder: Path, word: str) -> set[str]:

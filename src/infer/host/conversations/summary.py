@@ -5,12 +5,15 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from stat import S_ISREG
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from infer.core.errors import UsageError
 from infer.core.log import is_prompt
 from infer.core.messages import Message, note, text_of
 from infer.host.conversations.file import parse_entry
+
+if TYPE_CHECKING:
+    from infer.host.conversations.contract import RawLog
 
 TITLE_WORDS = 10
 LONGEST_OPENING = 80
@@ -60,20 +63,20 @@ def newest_first(folder: Path, names: Iterable[str]) -> list[str]:
     return sorted(times, key=times.__getitem__, reverse=True)
 
 
-def summaries(folder: Path, names: Iterable[str], workspace: str = "") -> Iterator[Summary]:
+def summaries(logs: Iterable["RawLog"], workspace: str = "") -> Iterator[Summary]:
     """Files that hold no conversation are passed over."""
     written = json.dumps(workspace, ensure_ascii=False).encode(errors="replace")
-    for name, data, updated in read_logs(folder, names):
+    for name, data, updated in logs:
         summary = summarise(name, data, updated) if not workspace or written in data else None
         if summary and workspace in ("", summary.workspace):
             yield summary
 
 
-def read_logs(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, bytes, float]]:
+def read_logs(folder: Path, names: Iterable[str]) -> Iterator["RawLog"]:
     for name in names:
         try:
             with open(f"{folder}/{name}", "rb", buffering=0) as file:
-                log = name, file.readall(), os.fstat(file.fileno()).st_mtime
+                log = name.rpartition(".")[0], file.readall(), os.fstat(file.fileno()).st_mtime
         except OSError:
             continue
         yield log
@@ -89,7 +92,7 @@ def summarise(name: str, data: bytes, updated: float) -> Summary | None:
     title, author = title_of([opening, *titles] if opening else titles)
     prompts = sum(b'"hidden"' not in line and b'"title"' not in line for line in said)
     model, workspace = _latest(lines, "assistant", "model"), _latest(said, "user", "workspace")
-    return Summary(name.rpartition(".")[0], title, author, updated, prompts, model, workspace)
+    return Summary(name, title, author, updated, prompts, model, workspace)
 
 
 def _latest(lines: list[bytes], role: str, key: str) -> str:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from infer.core.context import Context, Settings
 from infer.core.errors import ToolError
+from infer.host.conversations.store import sqlite_files
 from infer.host.git import find_repository
 from infer.host.personal import all_places
 from infer.host.sandbox.credentials import credential_stores
@@ -29,6 +30,7 @@ class Boundary:
         self.cache = os.path.realpath(f"{self.home}/.cache/infer/sandbox") + "/" + _folder_name(self.workspace)
         self.log = settings["session"] and self._absolute(settings["session"])
         self.store = self._absolute(settings["storage.jsonl.path"])
+        self.database = sqlite_files(settings)
         self.patterns = [pattern.rstrip("/") for pattern in settings["tools.sandbox.protected_paths"]]
         self.zones = {"/": READ}
         self.protected: list[str] = []  # as named, present or not, and within reach of a command but for this list
@@ -115,7 +117,7 @@ class Boundary:
                 self._protect(path)
 
     def _protect_settings(self) -> None:
-        for name in (*PROJECT_SETTINGS, self.store, self.log, self.settings["config"]):
+        for name in (*PROJECT_SETTINGS, self.store, *self.database, self.log, self.settings["config"]):
             if name:
                 self._protect(self._absolute(name))
 

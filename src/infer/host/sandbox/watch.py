@@ -2,6 +2,7 @@
 
 import os
 
+from infer.core.errors import ToolError
 from infer.host.sandbox.boundary import WRITE, Boundary, within
 from infer.host.sandbox.guard import Guard, StoreGuard
 from infer.host.sandbox.launch import Backend
@@ -16,6 +17,11 @@ class Watch:
             for path in boundary.protected
             if not backend.shields_files or os.path.islink(path) or not os.path.exists(path)
         ]
+        if not backend.shields_files and any(within(file, tree) for file in boundary.database for tree in exposed):
+            raise ToolError(  # a database that others have open cannot be put back
+                f"This sandbox cannot keep commands from changing {boundary.database[0]}.\n"
+                "Install bubblewrap, or set storage.sqlite.path to a place outside the workspace and /tmp."
+            )
         parents = [
             folder
             for folder, access in boundary.zones.items()

@@ -1,0 +1,1 @@
+"""The stores other than JSONL. Nothing here is imported unless `storage.type` names one."""
