@@ -177,7 +177,7 @@ def test_a_source_that_fails_is_named_and_the_rest_given(account, model):
 
 
 def test_webcal_is_https_and_needs_no_server(account, infer, model, tmp_path):
-    model.pages["/feed"] = Http(ics(DENTIST))
+    model.pages["/feed"] = Http(ics(DENTIST).replace("\r\n", " \r"))
     infer.env["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
     with Relay(model.server_port, authority=tmp_path / "ca.pem") as relay:
         account.configure(server="", ical_urls=[{"name": "Club", "url": f"webcal://127.0.0.1:{relay.port}/feed"}])

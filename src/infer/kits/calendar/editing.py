@@ -23,7 +23,7 @@ class Draft:
 
     def __str__(self) -> str:
         rename_zones(self.calendar, self._zone_names)
-        return self.calendar.to_ical(sorted=False).decode()
+        return str(self.calendar.to_ical(sorted=False), "utf-8")
 
     @classmethod
     def blank(cls, now: datetime) -> "Draft":

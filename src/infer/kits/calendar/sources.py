@@ -1,5 +1,6 @@
 """Where events come from: the CalDAV account, and subscriptions."""
 
+import re
 from contextlib import closing
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -38,7 +39,7 @@ class Subscription(NamedTuple):
                 request = HttpRequest(url, may_connect=None if is_free else is_public)
                 with http.open(request, ctx.cancel, SILENT_SECONDS) as response:
                     if response.status == 200:
-                        return Item("", "", response.read().decode("utf-8-sig", errors="replace"))
+                        return Item("", "", _tidied(response.read()))
                 if response.status not in REDIRECTS:
                     break
                 try:
@@ -46,6 +47,12 @@ class Subscription(NamedTuple):
                 except ValueError:
                     break
         raise ToolError(f"The server answered HTTP {response.status}.")
+
+
+def _tidied(feed: bytes) -> str:
+    """Feeds come from hand-written templates too, with stray line ends and trailing spaces."""
+    unfolded = re.sub(r"\n[ \t]", "", re.sub(r"\r\r?\n|\r", "\n", feed.decode("utf-8-sig", errors="replace")))
+    return "\n".join(map(str.rstrip, unfolded.split("\n")))
 
 
 def subscriptions(account: Json) -> list[Subscription]:

@@ -49,7 +49,7 @@ class Card:
         return [line for line in self.lines if line.name in names]
 
     def label(self, line: Line) -> str:
-        own = [each.text for each in self.all("X-ABLABEL") if line.group and each.group == line.group]
+        own = [each.text.strip() for each in self.all("X-ABLABEL") if line.group and each.group == line.group]
         kinds = [kind for kind in line.types if kind not in ("internet", "voice")]
         return ", ".join([each.removeprefix("_$!<").removesuffix(">!$_") for each in own] or kinds)
 
@@ -59,7 +59,7 @@ class Card:
         kept = [each for each in old.parameters if each[0] not in ("ENCODING", "CHARSET", "VALUE", QUOTED)]
         head = ";".join([f"{old.group}.{name}".lstrip("."), *map(_parameter, kept)])
         parts = tuple(re.sub(r"[\x00-\x08\x0b-\x1f]", "", re.sub(r"\r\n?", "\n", part)) for part in parts)
-        if any(line.text == "2.1" for line in self.all("VERSION")):
+        if any(line.text.strip() == "2.1" for line in self.all("VERSION")):
             value = ";".join(part.replace(";", r"\;") for part in parts)
             if not (value.isascii() and value.isprintable()):
                 head += f";CHARSET=UTF-8;ENCODING={QUOTED}"
