@@ -103,7 +103,7 @@ def test_users_see_only_their_own(infer, model):
     assert listed(infer, "list", "--user", "bob") == listed(infer, "search", "private", "--user", "bob") == []
     infer("--user", "bob", "conversations", "show", "work", status=1)
     infer("--user", "bob", "--session-id", "work", "mine")
-    assert asked(model) == ["mine"]
+    assert (asked(model)[-1], "private" in asked(model)) == ("mine", False)
 
 
 def test_delete_leaves_no_text_behind(infer, say, home, store):

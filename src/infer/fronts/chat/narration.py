@@ -30,7 +30,7 @@ class Narration:
                 self._drop_draft()
                 self._add(Remark(f"{reason} Trying again in {wait:.3g} s.", "warning", "↻"))
             case Notice(text):
-                self._add(Remark(text, "muted", "·"))
+                self._add(Remark(text.replace("`infer undo`", "/undo"), "muted", "·"))
             case CallStarted(call):
                 self._calls[call.id] = self._add(ToolCall(call))
             case Logged(entry):

@@ -13,12 +13,12 @@ from infer.core.tools import Result
 from infer.host.accounts import now_for
 from infer.host.dav import Collection, Item, Plan, as_read
 from infer.host.editing.diff import diff
+from infer.host.letters import folded
 from infer.host.parallel import for_each
 from infer.kits.calendar import series, times
 from infer.kits.calendar.editing import Draft
 from infer.kits.calendar.sources import CalDav, Subscription, subscriptions
 from infer.kits.calendar.wording import details, headline, line, text
-from infer.kits.memory.catalog import folded
 
 DEFAULT_SPAN = 30 * times.DAY
 MAX_FAULTS = 10

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from infer.core.errors import ToolError
+from infer.host.letters import folded
 from infer.kits.contacts.card import Card, Line
-from infer.kits.memory.catalog import folded
 
 BRIEF = {"ORG": "Organization", "EMAIL": "Email", "TEL": "Phone"}
 FULL = BRIEF | {

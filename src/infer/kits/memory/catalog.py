@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Final
 
 from infer.host.files import CLOCK_TICK_NS, write_private
+from infer.host.letters import folded
 from infer.kits.memory.notes import Note
 
 Card = tuple[int, str, str, str, str]  # a plain tuple, since ten thousand are loaded for each search
@@ -21,16 +22,7 @@ WHEN: Final = 1
 LABELS: Final = 2
 TEXT: Final = 4
 VERSION = 1
-STROKED = str.maketrans("łøđħı", "lodhi")
 PUNCTUATION = "\"'`.,;:!?()[]<>*«»„“”¿¡。、？！，"
-
-
-def folded(text: str) -> str:
-    """Without case and accents."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(STROKED)
-    return unicodedata.normalize("NFC", "".join(char for char in letters if not unicodedata.combining(char)))
 
 
 def label(kind: str, value: str) -> str:

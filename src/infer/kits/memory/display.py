@@ -1,6 +1,7 @@
 """Notes as the model and the user read them."""
 
-from infer.kits.memory.catalog import folded, terms_of
+from infer.host.letters import folded
+from infer.kits.memory.catalog import terms_of
 from infer.kits.memory.notes import Note
 
 FACTS_IN_A_HIT = 5

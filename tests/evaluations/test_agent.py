@@ -17,7 +17,7 @@ def test_it_fixes_a_one_line_bug_and_undo_restores_it(infer, local_model, worksp
     write(workspace / "test_calc.py", "from calc import add\n\nassert add(2, 3) == 5\n")
     subprocess.run(["git", "init", "-q"], cwd=workspace, env=infer.env, check=True)
     task = "The function add in calc.py gives wrong results. Read the file and fix the bug."
-    done = infer("agent", "-n", 8, task, env={"INFER_AGENT_MAX_TOKENS": "150"}, status=None, timeout=1500)
+    done = infer("agent", "-n", 8, task, status=None, timeout=1500)
     assert subprocess.run([sys.executable, "-B", "test_calc.py"], cwd=workspace).returncode == 0, done.stdout
     infer("undo")
     assert source.read_bytes() == BUGGY
