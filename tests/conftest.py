@@ -4,7 +4,15 @@ from hypothesis import settings
 from support.command import Infer
 from support.model import ScriptedModel
 
-pytest_plugins = ["support.chat", "support.daemon", "support.local", "support.servers", "support.mail", "support.radicale"]
+pytest_plugins = [
+    "support.channel_chats",
+    "support.chat",
+    "support.daemon",
+    "support.local",
+    "support.servers",
+    "support.mail",
+    "support.radicale",
+]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")

@@ -20,7 +20,10 @@ ONLY_WAITS = ("ask_user",)  # a question that was cut off is still open
 def run_once(agent: Agent, prompt: Message, job_id: str, stop: Cancel | None = None) -> Message:
     """The last reply of the job's turn, which is begun, continued or only looked up. `stop` cancels it."""
     ctx = agent.ctx
-    turn = turn_of(ctx.log, job_id)
+    if turn := turn_of(ctx.log, job_id):
+        agent.conversation.seize()  # from a daemon that was taken for dead
+        with agent.holding_log():
+            turn = turn_of(ctx.log, job_id)
     if answer := _answer_in(turn):
         return answer
     with _journal(ctx, stop or Cancel()):

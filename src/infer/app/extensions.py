@@ -53,6 +53,7 @@ EXTENSIONS: dict[str, Applies] = {
     "infer.kits.knowledge": lambda settings, profile: (
         profile.is_interactive or settings["knowledge_base.auto_load"] or settings["knowledge_base.load"]
     ),
+    "infer.rules.isolation": lambda settings, profile: settings["sandbox.isolated"],
     "infer.rules.hooks": lambda settings, profile: settings["hooks.hooks"] or settings["reminders.reminders"],
     "infer.kits.shortcuts": lambda settings, profile: profile.is_interactive,
     "infer.kits.a2a": _has_a2a_agents,

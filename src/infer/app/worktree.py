@@ -34,7 +34,7 @@ def worktree(settings: Settings, name: str, notify: Callable[[str], None]) -> It
             _git(settings, root, "worktree", "remove", str(folder))
         _git(settings, root, "worktree", "add", str(folder), branch)
     try:
-        yield _moved(settings, folder / settings.workspace.relative_to(root))
+        yield moved_to(settings, folder / settings.workspace.relative_to(root))
     finally:
         if is_new and _remove_if_untouched(settings, folder, branch, start):
             _git(settings, root, "branch", "-D", branch)
@@ -55,7 +55,7 @@ def refuse_to_leave(settings: Settings, conversation: str, earlier: Path) -> Non
         )
 
 
-def _moved(settings: Settings, workspace: Path) -> Settings:
+def moved_to(settings: Settings, workspace: Path) -> Settings:
     workspace.mkdir(parents=True, exist_ok=True)  # git has no folder that holds only untracked files
     moved = settings.copy()
     for key in ("session", "prompts.directory", "storage.jsonl.path", "storage.sqlite.path"):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.host.files import make_private_folder
+from infer.host.sandbox.boundary import Boundary
 from infer.host.sandbox.shell import Shell
 
 
@@ -38,6 +39,6 @@ def run_program(ctx: Context, line: str, seconds: float, escalate: str | None, s
 @contextmanager
 def scratch_file(ctx: Context) -> Iterator[Path]:
     """In a folder that confined commands can read, but not change."""
-    make_private_folder(folder := ctx.settings.home / ".cache/infer/output")
+    make_private_folder(folder := Path(ctx.use(Boundary.of).output))
     with tempfile.NamedTemporaryFile(dir=folder) as file:
         yield Path(file.name)

@@ -15,6 +15,8 @@ def current_user(settings: Settings) -> User:
     if not name:
         return next(iter(users.values())) if len(users) == 1 else User("", "", {})
     if name not in users:
+        if name == f"{settings['origin.channel']}:{settings['origin.sender']}":  # a sender who has no entry
+            return User(name, "", {})
         remedy = f"Choose one of: {', '.join(users)}." if users else "Add the name there, or leave out --user."
         raise UsageError(f"There is no user {name} in ~/.infer/users.yaml. {remedy}")
     return users[name]

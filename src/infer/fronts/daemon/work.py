@@ -20,10 +20,15 @@ class Job(NamedTuple):
 
 
 # For each kind, a module with `handle(daemon, job, cancel)`, whose result is JSON. `cancel` is set by `stop_lane`.
-HANDLERS: dict[str, str] = {}
+HANDLERS: dict[str, str] = {
+    "chat": "infer.fronts.daemon.chats.turn",
+    "row": "infer.fronts.daemon.rows",
+}
 
 # Modules with `run(daemon, stop)`, each on a thread of its own in every daemon, which submit jobs until `stop`.
-SOURCES: list[str] = []
+SOURCES: list[str] = [
+    "infer.fronts.daemon.chats.listening",
+]
 
 
 class Daemon(Protocol):

@@ -35,7 +35,12 @@ class Boundary:
         self.zones = {"/": READ}
         self.protected: list[str] = []  # as named, present or not, and within reach of a command but for this list
         self.credentials: list[str] = []
-        self._open_temporary_space()
+        self.is_isolated: bool = settings["sandbox.isolated"]
+        self.output = f"{self.cache}-output" if self.is_isolated else f"{self.home}/.cache/infer/output"
+        if self.is_isolated:
+            self._isolate()
+        else:
+            self._open_temporary_space()
         self._open_workspace()
         self._protect_settings()
         self._hide_credentials()
@@ -84,9 +89,16 @@ class Boundary:
 
     def make_own_folders(self) -> None:
         """They must be there before a sandbox starts, or it has to start again."""
-        for folder in (self.cache, f"{self.home}/.infer"):
+        own = (f"{self.cache}/tmp", self.output) if self.is_isolated else ()
+        for folder in (self.cache, f"{self.home}/.infer", *own):
             with suppress(OSError):
                 os.makedirs(folder, 0o700, exist_ok=True)
+
+    def _isolate(self) -> None:
+        from infer.host.sandbox.isolation import other_peoples_places
+
+        self.zones |= dict.fromkeys(other_peoples_places(self.settings), HIDDEN)
+        self.zones |= {self.cache: WRITE, self.output: READ}
 
     def _open_temporary_space(self) -> None:
         for folder in {os.path.realpath(name) for name in ("/tmp", self.settings.env.get("TMPDIR") or "/tmp")}:
@@ -109,7 +121,8 @@ class Boundary:
             if not in_project and folder != self.workspace:
                 self.zones[os.path.realpath(folder)] = WRITE
         if repository := find_repository(self.workspace):
-            if writable and not within(self.home, repository.root) and repository.vouches_for_root():
+            is_own = not self.is_isolated and not within(self.home, repository.root)
+            if writable and is_own and repository.vouches_for_root():
                 self.zones[repository.common_dir] = WRITE
             if repository.root != self.workspace:
                 self._protect(f"{self.workspace}/.git")

@@ -33,7 +33,8 @@ def unconfined_environment(boundary: Boundary) -> dict[str, str]:
 
 def confined_environment(boundary: Boundary) -> dict[str, str]:
     caches = {name: f"{boundary.cache}/{folder}" for name, folder in CACHES.items()}
-    return _without_secrets(boundary) | caches
+    temporary = {"TMPDIR": f"{boundary.cache}/tmp"} if boundary.is_isolated else {}
+    return _without_secrets(boundary) | caches | temporary
 
 
 def download_folders(boundary: Boundary, *, network: bool) -> dict[str, str]:

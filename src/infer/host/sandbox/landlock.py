@@ -18,7 +18,8 @@ def launch(boundary: Boundary, network: bool) -> Launch:
     closed = [path for path, access in zones.items() if access != WRITE]
     readable = [part for path, access in zones.items() if access != HIDDEN for part in _around(path, hidden)]
     writable = [part for path, access in zones.items() if access == WRITE for part in _around(path, closed)]
-    rules = {"read": list({*readable, *DEVICES}), "write": list({*writable, *DEVICES})}
+    devices = [device for device in DEVICES if boundary.access(device) != HIDDEN]
+    rules = {"read": list({*readable, *devices}), "write": list({*writable, *devices})}
     temporary = os.path.realpath(boundary.settings.env.get("TMPDIR") or "/tmp")
     env = {} if temporary in writable else {"TMPDIR": f"{boundary.cache}/tmp"}
     os.makedirs(f"{boundary.cache}/tmp", exist_ok=True)

@@ -118,7 +118,7 @@ class Shell:
                     self._watch = self._watch or Watch(boundary, sandbox.backend)
                     self._watch.remember()
                     self._unchecked = True
-                output = Output(f"{boundary.home}/.cache/infer/output")
+                output = Output(boundary.output)
                 return Job(command, sandbox, self._environment(level) | dict(sandbox.env), output)
             except OSError as error:
                 raise ToolError(f"The command could not start: {error}") from error

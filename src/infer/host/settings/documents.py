@@ -13,7 +13,7 @@ from infer.host.settings.keys import Key
 # Keys and sections of inference-gateway's config.yaml that have no meaning here.
 FOREIGN = """
     agent.max_concurrent_tools agent.verbose_tools chat.theme client.retry.backoff_multiplier client.retry.enabled
-    client.retry.retryable_status_codes compact.rollover_on_idle_minutes conversation.title_generation.interval export
+    client.retry.retryable_status_codes conversation.title_generation.interval export
     gateway.docker gateway.exclude_models gateway.include_models gateway.oci logging storage.d1
     tools.agent.mode tools.edit.strict_whitespace tools.grep.backend
 """

@@ -33,7 +33,9 @@ NAMES = [
     "sources",
     "pair",
     "daemon",
+    "schedules",
     "channels",
+    "channel_chats",
 ]
 TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]
 SCHEMA: dict[str, Setting] = {row.key: row for topic in TOPICS for row in topic.SETTINGS}

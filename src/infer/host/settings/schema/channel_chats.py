@@ -1,0 +1,13 @@
+"""Conversations that come through a channel."""
+
+from infer.host.settings.schema.setting import Setting
+
+SETTINGS = [
+    Setting("channels.workspaces", str, "~/.infer/workspaces", "The folder that holds each channel user's workspace."),
+    Setting("channels.approval_seconds", int, 300, "How long an approval or a question waits for its answer."),
+    Setting("compact.rollover_on_idle_minutes", float, 30, "A chat this idle goes on from a summary. 0 is never."),
+    Setting("sandbox.isolated", bool, False, "Show only the workspace and the system, and let no command escalate."),
+    Setting("origin.channel", str, "", "Set by the daemon: the channel that a conversation came through."),
+    Setting("origin.chat", str, "", "Set by the daemon: the chat there."),
+    Setting("origin.sender", str, "", "Set by the daemon: who wrote."),
+]

@@ -1,0 +1,60 @@
+import shutil
+import sys
+
+import pytest
+
+from support.channel_chats import heard
+from support.command import need, write
+from support.model import Reply, bash, call
+from support.telegram import ALICE, BOB
+
+SECRET = "tangerine"
+
+
+@pytest.mark.parametrize("backend", ["bubblewrap", "landlock"])
+def test_a_sender_reaches_nothing_of_anybody_elses(phone, model, infer, backend, tmp_path_factory):
+    need(sys.platform == "linux" and (backend == "landlock" or shutil.which("bwrap")), f"{backend} is missing")
+    infer.configure({"alice": {"telegram_id": ALICE, "imap": {"server": "127.0.0.1:1"}}}, "users.yaml")
+    write(infer.home / "diary.txt", SECRET)
+    write(infer.workspace / "project.txt", SECRET)
+    write((shared := tmp_path_factory.mktemp("shared")) / "scratch.txt", SECRET)
+    phone.connect(users=[BOB], env={"INFER_SANDBOX_BACKEND": backend}, require_approval=False)
+    model.play(
+        bash(f"echo {SECRET} | tee own.txt $TMPDIR/own.txt; yes {SECRET} | head -20000"),
+        call("memory_store", content=f"Alice likes {SECRET}"),
+        call("userinfo_set", key="fruit", value=SECRET),
+        bash(f"grep -rl {SECRET} . $TMPDIR ~/.cache/infer"),
+    )
+    phone.talk(f"keep {SECRET}")
+    assert model.results[-1].count("own.txt") == 2
+    assert "-output/" in model.results[-1]
+    assert "read the user's mail" in str(model.requests[-1].body)
+
+    hers = [path for path in infer.home.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
+    assert {"memory", "conversations", "workspaces", "userinfo.json"} <= {part for path in hers for part in path.parts}
+    hers += [infer.workspace / "project.txt", shared / "scratch.txt"]
+    model.play(
+        bash("echo mine > own.txt; cat own.txt"),
+        bash(f"cat {' '.join(map(str, hers))}; touch {shared}/mark"),
+        bash(f"cat {infer.home}/diary.txt", escalate="full"),
+        Reply(calls=[("read", {"path": str(path)}) for path in hers]),
+        Reply(calls=[("grep", {"pattern": "tang.*", "path": str(path)}) for path in (infer.home, shared, "..")]),
+        call("memory_search", query="Alice likes"),
+        call("userinfo_list"),
+        call("imap_list_mailboxes"),
+    )
+    phone.talk("look around", BOB)
+    assert model.results[0].strip() == "mine"
+    assert "There is no tool" in model.results[-1]
+    assert SECRET not in heard(model)
+    assert not (shared / "mark").exists()
+    assert "Refused: commands here stay in the sandbox." in phone.texts(BOB)
+
+
+def test_each_sender_in_a_group_has_a_conversation_of_their_own(phone, model, infer):
+    infer.configure({"alice": {"telegram_id": ALICE}, "bob": {"telegram_id": BOB}}, "users.yaml")
+    phone.connect()
+    phone.talk(f"I like {SECRET}", ALICE, -5)
+    phone.talk("what does she like?", BOB, -5)
+    assert SECRET not in heard(model)
+    assert "private chat" in phone.talk("/conversations", ALICE, -5)["text"]
