@@ -20,6 +20,7 @@ class Row(NamedTuple):
     everywhere: bool = False  # in the pipe too
     account: str = ""  # the key in users.yaml without which a user lacks the kit
     writers: tuple[str, ...] = ()  # those of its tools that need `writable: true` there
+    opt_in: bool = False  # off until `tools.NAME.enabled`
 
 
 SUBAGENT_TOOLS = (
@@ -79,6 +80,7 @@ KITS = {
         writers=CONTACT_WRITERS,
     ),
     "news": Row("news", ("news_digest",)),
+    "schedule": Row("schedule", ("schedule",), opt_in=True),
     "video": Row("video", ("video_get_frames",), everywhere=True),
     "recall": Row("recall", ("recall",), everywhere=True),
 }
@@ -98,6 +100,7 @@ def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Ki
         if switched_on is False:
             continue
         by_default = switched_on or not profile.is_bare or row.everywhere or name in profile.resident
+        by_default = by_default and not row.opt_in
         tools = tuple(tool for tool in row.tools if (by_default if switches.get(tool) is None else switches[tool]))
         if tools and ((profile.is_interactive and not settings["quiet"]) or not row.needs_user):
             resident = name in profile.resident or not by_default or bool(switched_on and profile.is_bare)

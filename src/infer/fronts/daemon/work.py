@@ -22,11 +22,15 @@ class Job(NamedTuple):
 # For each kind, a module with `handle(daemon, job, cancel)`, whose result is JSON. `cancel` is set by `stop_lane`.
 HANDLERS: dict[str, str] = {
     "chat": "infer.fronts.daemon.chats.turn",
+    "schedule": "infer.fronts.daemon.schedules",
+    "heartbeat": "infer.fronts.daemon.heartbeat",
     "row": "infer.fronts.daemon.rows",
 }
 
 # Modules with `run(daemon, stop)`, each on a thread of its own in every daemon, which submit jobs until `stop`.
 SOURCES: list[str] = [
+    "infer.fronts.daemon.schedules",
+    "infer.fronts.daemon.heartbeat",
     "infer.fronts.daemon.chats.listening",
 ]
 

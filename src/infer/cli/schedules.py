@@ -1,0 +1,107 @@
+"""Usage: infer schedules [list]
+       infer schedules add WHEN PROMPT [--name NAME] [--once] [--allow-tool NAME] [-m MODEL]
+       infer schedules show | run | enable | disable | remove ID
+
+Prompts that `infer daemon` runs at set times, in your time zone and in this folder.
+
+  infer schedules add "30 8 * * 1-5" "Summarise yesterday's commits" --name standup
+  infer schedules add "@every 6h" "Is example.org up?" --allow-tool web_fetch
+  infer schedules add 2030-05-31T18:00 "Remind me to water the plants"
+"""
+
+import re
+import sys
+import time
+from contextlib import closing
+
+from infer.cli.arguments import Arguments, Flag
+from infer.cli.listing import print_json, print_listing, wants_json
+from infer.cli.verbs import Verbs, dispatch
+from infer.core.cancel import Cancel
+from infer.core.errors import InferError
+from infer.host import extras
+from infer.host.schedules.folder import Run
+from infer.host.schedules.planner import COLUMNS, Planner, summary
+from infer.host.settings.layers import Settings
+from infer.host.terminal import harmless
+
+FLAGS = [
+    Flag("--name", "What to call the schedule", "NAME"),
+    Flag("--once", "Remove the schedule after its first run"),
+]
+
+
+def run(arguments: Arguments, settings: Settings) -> int:
+    verbs: Verbs = {
+        "list": _list,
+        "add WHEN PROMPT": _add,
+        "show ID": _show,
+        "run ID": _run_now,
+        "enable ID": lambda _, settings, name: _say(_planner(settings).switch(name, enabled=True)),
+        "disable ID": lambda _, settings, name: _say(_planner(settings).switch(name, enabled=False)),
+        "remove ID": lambda _, settings, name: _say(_planner(settings).remove(name)),
+    }
+    return int(dispatch("schedules", verbs, arguments, settings, default="list") or 0)
+
+
+def _planner(settings: Settings) -> Planner:
+    """Whoever can run this command can read all the files anyway."""
+    return Planner(settings, sees_all=not settings["user"])
+
+
+def _list(arguments: Arguments, settings: Settings) -> None:
+    planner = _planner(settings)
+    for fault in planner.folder.read_all()[1]:
+        print(harmless(str(fault)), file=sys.stderr)
+    rows = [planner.facts(each) for each in planner.all()]
+    columns = (*COLUMNS, "owner") if len({row["owner"] for row in rows}) > 1 else COLUMNS
+    print_listing(arguments, rows, columns, "No schedules. Make one with `infer schedules add WHEN PROMPT`.")
+
+
+def _add(arguments: Arguments, settings: Settings, when: str, prompt: str) -> None:
+    planner, flags = _planner(settings), arguments.flags
+    schedule = planner.save(
+        {
+            "name": flags.get("name"),
+            "at" if re.match(r"\d{4}-", when) else "cron_expression": when,
+            "prompt": prompt,
+            "run_once": "once" in flags,
+            "model": flags.get("model"),
+            "tools": flags.get("allow-tool"),
+        }
+    )
+    if wants_json(arguments):
+        print_json(planner.facts(schedule))
+    else:
+        _say(f"Added {schedule.id}. It runs while `infer daemon` does.\n{summary(schedule)}")
+
+
+def _show(arguments: Arguments, settings: Settings, name: str) -> None:
+    planner = _planner(settings)
+    if wants_json(arguments):
+        print_json(planner.facts(planner.find(name)))
+    else:
+        _say(planner.details(name))
+
+
+def _run_now(arguments: Arguments, settings: Settings, name: str) -> int:
+    schedule = _planner(settings).pending(name)
+    extras.require("daemon", "Running a schedule")
+    from infer.fronts.daemon.engine.client import Client
+    from infer.fronts.daemon.schedules import job_for, report
+    from infer.fronts.pipe import REFUSED
+
+    with closing(Client(settings)) as client:
+        if not client.has_daemon:
+            raise InferError("No daemon is running, and schedules run there. Start one with `infer daemon`.")
+        client.submit(job := job_for(schedule, now := time.time(), now, by_hand=True))
+        outcome = client.result(job.id, Cancel())
+    if not outcome:
+        raise InferError(f"{schedule.title} was running already. See `infer schedules show {schedule.id}`.")
+    finished = Run(**outcome)
+    _say(report(schedule, finished))
+    return {"ok": 0, "failed": 1, "refused": REFUSED}[finished.status]
+
+
+def _say(text: str) -> None:
+    print(harmless(text))
