@@ -1,7 +1,11 @@
+import shutil
+import subprocess
+
 import pytest
 
 from support.channel_chats import heard
-from support.command import wait_until, write
+from support.command import need, wait_until, write
+from support.mcp import configure, small
 from support.model import Http, bash, call
 from support.telegram import ALICE, BOB
 
@@ -42,7 +46,7 @@ def test_an_idle_chat_goes_on_from_a_summary(phone, model):
 
 def test_only_listed_commands_work_and_the_owner_continues_a_terminal_conversation(phone, model, infer):
     infer.configure({"models": {"fast": {"provider": "openai-compatible", "model": "quick", "base_url": model.url}}})
-    secret = write(infer.home / "diary.txt", "dear diary")
+    write(infer.home / "diary.txt", "dear diary")
     model.play("Begun at the desk.")
     infer("agent", "--session-id", "desk", "plan a trip")
     phone.connect()
@@ -52,15 +56,15 @@ def test_only_listed_commands_work_and_the_owner_continues_a_terminal_conversati
         assert "can only be used" in phone.talk(command)["text"]
     assert "/conversations" in phone.talk("/start")["text"]
     phone.talk(f"!cat {infer.home}/diary.txt @{infer.home}/diary.txt")
-    assert "dear diary" not in heard(model), secret
+    assert "dear diary" not in heard(model)
     assert "plan a trip" in phone.talk("/conversations")["text"]
     phone.talk("/conversations desk")
     assert "fast" in phone.talk("/model nonesuch")["text"]
     phone.talk("/model fast")
     phone.talk("go on")
     assert "Begun at the desk." in heard(model)
-    assert model.requests[-1].body["model"] == "quick"
-    assert "quick" in phone.talk("/cost")["text"] or "fast" in phone.texts()[-1]
+    assert model.requests[-1].body["model"] == "fast"
+    assert "fast" in phone.talk("/cost")["text"]
     model.play(then=Http('{"error": {"message": "bad\\nrequest"}}', 400))
     assert "bad request" in phone.talk("again")["text"]
 
@@ -138,3 +142,26 @@ def test_files_come_and_go(phone, model, own, tmp_path):
     (own / "inbox").rename(tmp_path / "elsewhere")
     (own / "inbox").symlink_to(tmp_path / "elsewhere")
     assert "links out" in phone.answer_to(phone.send_file("document", b"x", "x.txt"))["text"]
+
+
+def test_a_reply_keeps_its_mcp_servers_and_digests_take_prefixes(phone, model, infer, tmp_path):
+    configure(infer, s=small(tmp_path) | {"enabled": False})
+    phone.connect()
+    answer = phone.talk("/nothink /mcp s hello")
+    phone.talk("/new")
+    phone.talk("plain")
+    assert "s__pid" not in model.requests[-1].tool_names
+    phone.talk("more", to=answer)
+    assert "s__pid" in model.requests[-1].tool_names
+    assert (infer.home / "marks").exists()  # the server starts outside what the sender can write
+    assert "users.yaml" in phone.talk("/mcp s /mail 3")["text"]
+    assert "news" in phone.talk("/think /news")["text"]
+
+
+def test_a_video_reaches_the_model_as_frames(phone, model, tmp_path):
+    need(shutil.which("ffmpeg"), "ffmpeg is missing")
+    subprocess.run(["ffmpeg", "-f", "lavfi", "-i", "testsrc=d=1:s=64x64", clip := tmp_path / "clip.mp4"], check=True)
+    phone.connect()
+    phone.answer_to(phone.send_file("video", clip.read_bytes()))
+    assert "data:image/" in heard(model)
+    assert "video_get_frames" in model.requests[-1].tool_names

@@ -21,9 +21,9 @@ def test_a_sender_reaches_nothing_of_anybody_elses(phone, model, infer, backend,
     phone.connect(users=[BOB], env={"INFER_SANDBOX_BACKEND": backend}, require_approval=False)
     model.play(
         bash(f"echo {SECRET} | tee own.txt $TMPDIR/own.txt; yes {SECRET} | head -20000"),
-        call("memory_store", content=f"Alice likes {SECRET}"),
+        call("memory_store", entity_id="pref:fruit", type="preference", name="Fruit", facts=[f"Alice likes {SECRET}"]),
         call("userinfo_set", key="fruit", value=SECRET),
-        bash(f"grep -rl {SECRET} . $TMPDIR ~/.cache/infer"),
+        bash(f"grep -rl {SECRET} . $TMPDIR ${{TMPDIR%/tmp}}-output"),
     )
     phone.talk(f"keep {SECRET}")
     assert model.results[-1].count("own.txt") == 2

@@ -23,4 +23,4 @@ def other_peoples_places(settings: Settings) -> set[str]:
         database,
         f"{database}-wal",
     ]
-    return {os.path.realpath(place) for place in (*top, *SHARED.split(), *own)} - {"/"}
+    return {os.path.realpath(str(place)) for place in (*top, *SHARED.split(), *own)} - {"/"}

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any, TextIO
 
 import httpx2
@@ -54,7 +55,7 @@ class Route:
     async def transport(self, kind: str, auth: httpx2.Auth | None, stack: AsyncExitStack) -> Any:
         if kind == "stdio":
             program, *arguments = self._command()
-            folder = self._ctx.workspace / str(self.fields.get("cwd", ""))
+            folder = _start_folder(self._ctx) / str(self.fields.get("cwd", ""))
             server = StdioServerParameters(command=program, args=arguments, env=self._environment(), cwd=folder)
             return stdio_client(server, stack.enter_context(self._open_log()))
         headers = {name: str(value) for name, value in self.fields.get("headers", {}).items()}
@@ -72,7 +73,7 @@ class Route:
             process = await asyncio.create_subprocess_exec(
                 *self._command(),
                 env=self._environment(),
-                cwd=self._ctx.workspace,
+                cwd=_start_folder(self._ctx),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -127,3 +128,9 @@ class Route:
         if (value := self._ctx.settings.variable(name) or default) is None:
             raise Unreachable(f"its entry needs the variable {name}. Set it.")
         return value
+
+
+def _start_folder(ctx: Context) -> Path:
+    """A server is not confined, so it must not find its code in a folder that an isolated user writes."""
+    settings = ctx.settings
+    return (settings.trusted_project or settings.home) if settings["sandbox.isolated"] else ctx.workspace

@@ -1,4 +1,4 @@
-"""Photos, videos and documents that arrive in a chat, and images that go to it."""
+"""Photos, videos, voice messages and documents that arrive in a chat, and images that go to it."""
 
 from base64 import b64decode
 from contextlib import suppress
@@ -25,6 +25,8 @@ LONGEST_SHOWN = 30_000  # bytes; the model reads a longer document in parts
 
 def received(ctx: Context, channel: Channel, attachment: Attachment, label: str) -> Message:
     """Save it in the workspace, and give what the model gets of it. `label` keeps namesakes apart."""
+    if attachment.kind == "voice":
+        return _spoken(ctx, channel.download(attachment), plain_name(attachment.name))
     folder = PHOTOS if attachment.kind == "photo" else INBOX
     name = f"{folder}/{id_for(f'{label}-{plain_name(attachment.name)}')}"
     path = _in_workspace(ctx, name)
@@ -40,6 +42,13 @@ def received(ctx: Context, channel: Channel, attachment: Attachment, label: str)
         with suppress(InferError):  # it is binary
             parts.append(attach(path, name))
     return combined(parts) | {"outside": f"the file {name}"}
+
+
+def _spoken(ctx: Context, audio: bytes, name: str) -> Message:
+    """Messengers record in Ogg. Anything else was sent as a file, which a stranger may have made."""
+    from infer.host.speech.transcribe import transcribe
+
+    return user(transcribe(ctx, audio, name), outside="" if audio.startswith(b"OggS") else f"the file {name}")
 
 
 def combined(parts: list[Message]) -> Message:

@@ -74,7 +74,8 @@ class ChatFront:
 
     def _keep_company(self, over: threading.Event) -> None:
         """Progress is one message, which only a long turn gets, and which is revised in place."""
-        chat, sent, due = self._origin.chat, [], time.monotonic() + PROGRESS_SECONDS
+        sent: list[str] = []
+        chat, due = self._origin.chat, time.monotonic() + PROGRESS_SECONDS
         while not over.is_set():
             with suppress(InferError):
                 if self._is_waiting:

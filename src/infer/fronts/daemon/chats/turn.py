@@ -138,13 +138,17 @@ class Turn:
     def _prompt(self, text: str, *, quotes: bool) -> Message:
         """`@path`, `#38` and `!` are plain text here: each would reach beyond the sandbox."""
         ctx, incoming = self.agent.ctx, self._incoming
-        parts = [
-            files.received(ctx, self.channel, Attachment(*attachment), f"{incoming.message[-12:]}-{number}")
-            for number, attachment in enumerate(incoming.attachments, 1)
-        ]
+        attachments = [Attachment(*attachment) for attachment in incoming.attachments]
+        with self._cancel.on(ctx.cancel.set):
+            parts = [
+                files.received(ctx, self.channel, attachment, f"{incoming.message[-12:]}-{number}")
+                for number, attachment in enumerate(attachments, 1)
+            ]
         if quotes and incoming.quoted:
             parts.insert(0, user(ctx.prompts("channel-quote", text=incoming.quoted), outside="a quoted message"))
-        return files.combined([*parts, user(text or ctx.prompts("channel-no-caption"))])
+        if text or not any(attachment.kind == "voice" for attachment in attachments):
+            parts.append(user(text or ctx.prompts("channel-no-caption")))
+        return files.combined(parts)
 
     def _run(self, prompt: Message) -> str:
         answer = text_of(run_once(self.agent, prompt, self.job, self._cancel))
