@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from infer.app.model_choice import NO_MODEL
+from infer.app.model_choice import NO_MODEL, subscribed_model, wanted_name
 from infer.core.errors import InferError
 from infer.host import extras
 from infer.host.sandbox.backend import REMEDY, find_backend
 from infer.host.settings.layers import Settings
-from infer.models.choose import configured_name, embedded_source, endpoint_for
+from infer.models.choose import embedded_source, endpoint_for
 from infer.models.discover import discover, list_models
 from infer.models.local.server import describe
 
@@ -45,7 +45,7 @@ def _settings(settings: Settings) -> Check:
 
 
 def _model(settings: Settings) -> Iterator[Check]:
-    name, why = configured_name(settings), f"from {settings.source('agent.model')}"
+    name, why = wanted_name(settings), f"from {settings.source('agent.model')}"
     if not name:
         name, why = next(discover(settings), ("local" * describe(settings, "").downloaded, "no other model was found"))
     yield Check("model", bool(name), f"{name} ({why})" if name else NO_MODEL.format(size=""))
@@ -54,6 +54,8 @@ def _model(settings: Settings) -> Iterator[Check]:
 
 
 def _provider(settings: Settings, name: str) -> tuple[bool, str]:
+    if subscribed := subscribed_model(settings, name):
+        return True, subscribed.check()
     if (source := embedded_source(settings, name)) is not None:
         model = describe(settings, source)
         state = "is running" if model.running else "is downloaded" if model.downloaded else "downloads on first use"

@@ -1,5 +1,8 @@
 """The model for a conversation: the one that was asked for, or the best at hand."""
 
+from typing import TYPE_CHECKING
+
+from infer.core import context
 from infer.core.errors import InferError
 from infer.core.events import Approval, Front, Notice
 from infer.core.model import Model
@@ -7,6 +10,10 @@ from infer.host.settings.layers import Settings
 from infer.models.choose import configured_name, embedded_source, endpoint_for
 from infer.models.remote import RemoteModel
 
+if TYPE_CHECKING:
+    from infer.models.subscriptions.model import SubscribedModel
+
+CLAUDE_DEFAULT = "claude-code/sonnet"
 NO_MODEL = (
     "No model is set up. Use -m local (the embedded model{size}), or start Ollama, LM Studio or llama.cpp,\n"
     "or set a key such as OPENAI_API_KEY or ANTHROPIC_API_KEY, or name any endpoint with -u URL -m MODEL."
@@ -14,13 +21,19 @@ NO_MODEL = (
 
 
 def choose_model(settings: Settings, front: Front) -> Model:
-    name = configured_name(settings) or _find_model(settings, front)
+    name = wanted_name(settings) or _find_model(settings, front)
     if not settings.trusted_project and _is_untrusted_choice(settings, name):
         raise InferError(
             f"The project {settings.project.folder} is not trusted and asks for {name}, so nothing was sent.\n"
             "Run `infer trust`, or name a model with -m."
         )
     return with_fallbacks(settings, name)
+
+
+def wanted_name(settings: context.Settings) -> str:
+    if settings["claude_code.enabled"] and not settings["agent.model"] and not _has_passed_url(settings):
+        return CLAUDE_DEFAULT
+    return configured_name(settings)
 
 
 def with_fallbacks(settings: Settings, name: str) -> Model:
@@ -33,11 +46,31 @@ def with_fallbacks(settings: Settings, name: str) -> Model:
 
 
 def open_model(settings: Settings, name: str) -> Model:
+    if subscribed := subscribed_model(settings, name):
+        return subscribed
     if (source := embedded_source(settings, name)) is None:
         return RemoteModel(endpoint_for(settings, name), settings)
     from infer.models.embedded import EmbeddedModel
 
     return EmbeddedModel(name, source, settings)
+
+
+def subscribed_model(settings: context.Settings, name: str) -> "SubscribedModel | None":
+    """The model of that name, if it is one behind its vendor's own program. Nothing is started yet."""
+    vendor, _, model = name.partition("/")
+    if entry := settings["models"].get(name):
+        vendor, model = entry["provider"].lower(), entry["model"] or name
+    elif settings["claude_code.enabled"] and not model and embedded_source(settings, name) is None:
+        vendor, model = "claude-code", name
+    if vendor not in ("claude-code", "github-copilot") or not model or _has_passed_url(settings):
+        return None
+    from infer.models.subscriptions.model import SubscribedModel
+
+    return SubscribedModel(name, vendor, model, settings)
+
+
+def _has_passed_url(settings: context.Settings) -> bool:
+    return bool(settings["url"]) and not settings.source("url").startswith("/")
 
 
 def _is_untrusted_choice(settings: Settings, name: str) -> bool:
@@ -46,6 +79,8 @@ def _is_untrusted_choice(settings: Settings, name: str) -> bool:
         return False
     if embedded_source(settings, name) is not None:
         return True
+    if subscribed_model(settings, name):
+        return name not in settings["models"] and "/" in name
     return name not in settings["models"] and endpoint_for(settings, name).vendor not in ("ollama", "openai-compatible")
 
 

@@ -6,15 +6,17 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from infer.app.model_choice import subscribed_model, wanted_name
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.usage import money
 from infer.models import discover
 from infer.models.catalog import NO_CHARGE, Facts, facts_of, models_of
-from infer.models.choose import configured_name, embedded_source, endpoint_for
+from infer.models.choose import embedded_source, endpoint_for
 from infer.models.providers import PROVIDERS
 
 LOCAL_SECONDS, URL_SECONDS = 1, 5
+CLAUDE_CODE = ("claude-code/sonnet", "claude-code/opus", "claude-code/haiku")
 
 
 class Choice(NamedTuple):
@@ -42,11 +44,12 @@ class Choice(NamedTuple):
 
 def list_models(settings: Settings, notify: Callable[[str], object] = lambda text: None) -> list[Choice]:
     """Only servers on this machine and the configured URL are asked. `notify` hears what had to be left out."""
-    current = configured_name(settings) or next(discover.discover(settings), ("local", ""))[0]
+    current = wanted_name(settings) or next(discover.discover(settings), ("local", ""))[0]
     embedded = ["local"] if embedded_source(settings, "local") is not None else []
+    claude = [name for name in CLAUDE_CODE if settings["claude_code.enabled"] and subscribed_model(settings, name)]
     served, sold = _on_offer(settings, notify)
     choices = {}
-    for name in dict.fromkeys([*settings["models"], current, *embedded, *served]):
+    for name in dict.fromkeys([*settings["models"], current, *claude, *embedded, *served]):
         try:
             choices[name] = _choice(name, *_describe(settings, name), current)
         except InferError as error:
@@ -85,6 +88,8 @@ def _sold(settings: Settings) -> Iterator[tuple[str, Facts]]:
 
 
 def _describe(settings: Settings, name: str) -> tuple[str, Facts]:
+    if subscribed := subscribed_model(settings, name):
+        return subscribed.endpoint.id, subscribed.facts
     if (source := embedded_source(settings, name)) is not None:
         return source or settings["local.model"], Facts(settings["local.context_size"], (NO_CHARGE,), "free")
     endpoint = endpoint_for(settings, name)

@@ -8,7 +8,9 @@ EXTRAS: dict[str, str] = {
     "a2a": "a2a",  # each extra of pyproject.toml, and a module that only it brings
     "acp": "acp",
     "browser": "textual_serve",
+    "copilot": "copilot",
     "daemon": "dbos",
+    "desktop": "Xlib",
     "home": "websockets",
     "mail": "imap_tools",
     "calendar": "recurring_ical_events",
@@ -16,6 +18,7 @@ EXTRAS: dict[str, str] = {
     "news": "feedparser",
     "postgres": "psycopg",
     "redis": "redis",
+    "voice": "faster_whisper",
     "web": "markdownify",
 }
 

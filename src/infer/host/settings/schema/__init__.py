@@ -21,6 +21,7 @@ NAMES = [
     "compaction",
     "cost",
     "local",
+    "subscriptions",
     "hooks",
     "plugins",
     "mcp",
@@ -28,6 +29,7 @@ NAMES = [
     "assistant",
     "news",
     "video",
+    "speech",
     "home",
     "mail",
     "sources",
@@ -35,6 +37,7 @@ NAMES = [
     "daemon",
     "schedules",
     "channels",
+    "computer_use",
     "channel_chats",
 ]
 TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]

@@ -1,0 +1,10 @@
+"""GitHub Copilot, through GitHub's SDK and the user's own `copilot`."""
+
+from infer.host import extras
+
+extras.require("copilot", "GitHub Copilot")
+
+from infer.models.copilot.client import check  # noqa: E402
+from infer.models.copilot.session import CopilotSession as open_session  # noqa: E402, N813
+
+__all__ = ["check", "open_session"]
