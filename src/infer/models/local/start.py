@@ -2,27 +2,26 @@
 
 import json
 import subprocess
-import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
 from infer.core.cancel import Cancel
 from infer.core.context import Settings
 from infer.core.errors import InferError
-from infer.models.local.progress import Progress
+from infer.host.downloads.locks import POLL_SECONDS, open_private, turn_to_set_up
+from infer.host.downloads.process import follow, module_command
+from infer.host.downloads.progress import Progress
 from infer.models.local.source import Source
-from infer.models.local.state import Served, open_private, running, try_lock
+from infer.models.local.state import Served, running
 
-POLL_SECONDS = 0.05
 SERVER_VARIABLES = ("PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES")
 
 
 def start(settings: Settings, source: Source, notify: Callable[[str], None], cancel: Cancel) -> Served:
     try:
-        with _turn(source, notify, cancel) as lock:
+        with turn_to_set_up(source.name, source.store, notify, cancel) as lock:
             if server := running(source.state, touch=True):
                 return server.served
             weights = source.weights() or _fetch(settings, source, lock, notify, cancel)
@@ -32,46 +31,13 @@ def start(settings: Settings, source: Source, notify: Callable[[str], None], can
         raise InferError(f"Cannot set up {source.name}: {error}. Check the setting local.directory.") from error
 
 
-@contextmanager
-def _turn(source: Source, notify: Callable[[str], None], cancel: Cancel) -> Iterator[IO[str]]:
-    with open_private(Path(f"{source.store}.lock")) as lock:
-        if not try_lock(lock):
-            notify(f"Waiting for another infer, which is setting up {source.name}.")
-            while not try_lock(lock):
-                cancel.sleep(POLL_SECONDS)
-        yield lock
-
-
-def _command(module: str, *arguments: object) -> list[str]:
-    # Without -P, a `numpy.py` in the current folder would be run.
-    return [sys.executable, "-P", "-m", f"{__package__}.{module}", *map(str, arguments)]
-
-
 def _fetch(settings: Settings, source: Source, lock: IO[str], notify: Callable[[str], None], cancel: Cancel) -> Path:
     log = source.state.with_suffix(".log")
-    with open_private(log) as errors:
-        process = subprocess.Popen(
-            _command("fetch", source.place, source.variant, source.store),
-            env={**settings.env, "HOME": str(settings.home), "HF_HUB_DISABLE_TELEMETRY": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            pass_fds=[lock.fileno()],  # it may outlive a killed parent by one write
-            start_new_session=True,
-        )
-    with process, closing(Progress(source.name, notify)) as progress:
-        try:
-            with cancel.on(process.kill):
-                for report in map(json.loads, process.stdout or ()):
-                    if "error" in report:
-                        raise InferError(report["error"])
-                    progress.show(**report)
-        finally:
-            process.kill()
-    cancel.check()
+    command = module_command(f"{__package__}.fetch", source.place, source.variant, source.store)
+    status = follow(settings, command, Progress(source.name, notify), log, lock, cancel)
     if weights := source.weights():
         return weights
-    raise InferError(f"Could not prepare {source.name}: {_reason(log, process.returncode)}\nThe log is {log}.")
+    raise InferError(f"Could not prepare {source.name}: {_reason(log, status)}\nThe log is {log}.")
 
 
 def _launch(settings: Settings, source: Source, weights: Path, cancel: Cancel) -> Served:
@@ -80,7 +46,7 @@ def _launch(settings: Settings, source: Source, weights: Path, cancel: Cancel) -
     log = source.state.with_suffix(".log")
     with open_private(log) as output:
         process = subprocess.Popen(
-            _command("engine", source.name, weights, source.state, json.dumps(options)),
+            module_command(f"{__package__}.engine", source.name, weights, source.state, json.dumps(options)),
             # Spinning threads are three times slower on busy cores. HOME finds a `pip install --user`.
             env=env | {"HOME": str(settings.home), "OMP_WAIT_POLICY": "PASSIVE"},
             cwd="/",

@@ -10,6 +10,8 @@ import os
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from infer.host.downloads.locks import open_private, try_lock
+
 
 class Served(NamedTuple):
     url: str
@@ -21,19 +23,6 @@ class Served(NamedTuple):
 class Running(NamedTuple):
     pid: int
     served: Served
-
-
-def open_private(path: Path) -> IO[str]:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600))
-
-
-def try_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def publish(path: Path, served: Served) -> IO[str]:

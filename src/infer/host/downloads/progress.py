@@ -25,7 +25,7 @@ class Progress:
         if stage != self._stage:
             self.close()
             self._stage, self._lines = stage, -1
-            if sys.stderr.isatty():
+            if sys.stderr.isatty() and sys.stderr is sys.__stderr__:  # Textual's stand-in claims to be a terminal
                 self._bar = tqdm(desc=title, initial=done, total=total, unit="B", unit_scale=True, dynamic_ncols=True)
         if self._bar is not None:
             self._bar.update(done - self._bar.n)

@@ -1,0 +1,1 @@
+"""Getting a model from a hub: once, resumably and with progress."""
