@@ -29,6 +29,7 @@ class Chat:
         self._own_commands = tuple(own_commands)
         self._changed: set[str] = set()  # the settings that were changed for this conversation
         self.on_switch: Callable[[], None] = lambda: None
+        self.put_in_input: Callable[[str], object] | None = None  # set by a front whose user types at this machine
 
     @property
     def ctx(self) -> Context:

@@ -9,7 +9,7 @@ from infer.core.context import Context, Settings
 from infer.core.errors import InferError
 from infer.core.folds import sources_of
 from infer.core.messages import Message, text_of, user
-from infer.host.attachments import image_type, read_image, read_text
+from infer.host.attachments import image_type, is_recording, read_image, read_text
 from infer.host.settings.places import absolute
 
 PATH = r"""(?<![^\s(\[,"'`])@(?:"([^"\n]+)"|(\S+))"""
@@ -51,6 +51,12 @@ def attach(path: Path, name: str) -> Message:
     return user(f'<file path="{name}">\n{read_text(path)}\n</file>')
 
 
+def transcript(ctx: Context, path: Path, name: str) -> Message:
+    from infer.host.speech.transcribe import transcribe_file
+
+    return user(f'<transcript path="{name}">\n{transcribe_file(ctx, path)}\n</transcript>')
+
+
 def listing(folder: Path, limit: int) -> str:
     """Its names on one line, with hidden ones last."""
     entries = sorted(os.scandir(folder), key=lambda entry: (entry.name.startswith("."), entry.name))
@@ -79,7 +85,7 @@ def _mentioned(ctx: Context, path: Path, name: str) -> Message:
     seems_inside = Path(os.path.normpath(path)).is_relative_to(ctx.workspace)
     if seems_inside and not path.resolve().is_relative_to(ctx.workspace):
         raise InferError(f"It links out of the workspace; if you mean {path.resolve()}, mention that.")
-    attachment = attach(path, name)
+    attachment = transcript(ctx, path, name) if is_recording(path) else attach(path, name)
     if len(text_of(attachment)) > MAX_MENTIONED:
         raise InferError("It is too long, so the model reads the parts that it needs.")
     return attachment

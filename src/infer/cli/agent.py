@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from infer.app.agent import Agent
-from infer.app.mentions import attach, compose, with_attachments
+from infer.app.mentions import attach, compose, transcript, with_attachments
 from infer.app.prefixes import split_prefixes
 from infer.app.profiles import CODING
 from infer.cli.arguments import Arguments, Flag
@@ -25,11 +25,12 @@ from infer.core.rules import Rule
 from infer.fronts.pipe import REFUSED, SILENT_SECONDS, read_stdin
 from infer.fronts.unattended import Unattended
 from infer.fronts.unattended.stream import Stream
-from infer.host.attachments import read_image
+from infer.host.attachments import is_recording, read_image
 from infer.host.settings.layers import Settings
 
 FLAGS = [
     Flag("--require-approval", "Ask before changes: approval_request on stdout, approval_response on stdin"),
+    Flag("--heartbeat", "Use the system prompt of the daemon's heartbeat"),
     Flag("--result-file", "Write the answer and the outcome to this file, as JSON", "FILE"),
     Flag("--worktree", 'Work in a git worktree and branch of its own: --worktree [NAME] "TASK"', "[NAME]"),
 ]
@@ -41,8 +42,9 @@ def run(arguments: Arguments, settings: Settings) -> int:
     with _front_for(arguments, settings) as front, ExitStack() as stack:
         if "result-file" in flags:
             front.save_result_to(Path(flags["result-file"]))
-        given = [*_files(arguments), *_piped(arguments, front, has_task=bool(typed))]
-        if not (typed or given):
+        files, recordings = _files(arguments)
+        given = [*files, *_piped(arguments, front, has_task=bool(typed))]
+        if not (typed or given or recordings):
             raise UsageError('There is no task. Usage: infer agent [FLAGS] "TASK"; see `infer agent --help`.')
         rules = _rules(arguments, settings)
         settings = settled(settings, front)
@@ -50,11 +52,16 @@ def run(arguments: Arguments, settings: Settings) -> int:
             from infer.app.worktree import worktree
 
             settings = stack.enter_context(worktree(settings, name, lambda text: front.show(Notice(text))))
+        if "heartbeat" in flags:
+            from infer.app.heartbeat import use_heartbeat_prompt
+
+            use_heartbeat_prompt(settings)
         resume = resumed(arguments, settings, CODING)
         agent = stack.enter_context(Agent(settings, CODING, front, resume=resume, rules=rules))
         if "require-approval" in flags and "agent.mode" not in arguments.overrides and agent.ctx.mode != "plan":
             agent.ctx.mode = "standard"
         front.begin(agent.ctx)
+        given += [transcript(agent.ctx, Path(name), name) for name in recordings]
         front.answer = text_of(agent.run(with_flagged_video(agent, arguments, _prompt(agent, typed, given))))
     return REFUSED if front.refused else 0
 
@@ -89,11 +96,13 @@ def _rules(arguments: Arguments, settings: Settings) -> list[Rule]:
     return [answer_in_shape(arguments.flags["json"], settings.workspace)]
 
 
-def _files(arguments: Arguments) -> list[Message]:
+def _files(arguments: Arguments) -> tuple[list[Message], list[str]]:
+    """The attachments, and the names of recordings, which wait for the agent."""
     lists = arguments.flags.get("file", ())
     names = [name for each in lists for name in ([each] if Path(each).exists() else each.split(",")) if name]
     images = [user("", images=[read_image(Path(name))]) for name in arguments.flags.get("image", ())]
-    return [attach(Path(name), name) for name in names] + images
+    recordings = [name for name in names if is_recording(Path(name))]
+    return [attach(Path(name), name) for name in names if name not in recordings] + images, recordings
 
 
 def _piped(arguments: Arguments, front: Unattended, has_task: bool) -> list[Message]:

@@ -11,28 +11,37 @@ from infer.cli.arguments import Arguments
 from infer.core.events import Approval, Front, Notice
 from infer.core.messages import Message, user
 from infer.core.rules import Rule
-from infer.host.attachments import read_image, read_text
+from infer.host.attachments import is_recording, read_image, read_text
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
 from infer.host.settings.trust import trust
 
 
 def gather(arguments: Arguments, piped: str = "") -> Message:
-    """What comes before the user's words: files, then piped input."""
-    files = [read_text(Path(name)) for name in arguments.flags.get("file", ())]
+    """What comes before the user's words: files, then piped input. Recordings wait for the agent."""
+    files = [read_text(path) for path in map(Path, arguments.flags.get("file", ())) if not is_recording(path)]
     images = [read_image(Path(name)) for name in arguments.flags.get("image", ())]
     text = "\n\n".join(filter(None, [*files, piped]))
     return user(text, images=images, attached=bool(text), outside=piped and "piped input")
 
 
 def has_prompt(arguments: Arguments, given: Message) -> bool:
-    return bool(given["content"] or "images" in given or "video" in arguments.flags or "".join(arguments.words).strip())
+    has_media = "images" in given or "video" in arguments.flags or _recordings(arguments)
+    return bool(given["content"] or has_media or "".join(arguments.words).strip())
 
 
 def prompt_for(agent: Agent, arguments: Arguments, given: Message) -> Message:
     typed, keys = split_prefixes(agent, " ".join(arguments.words).strip())
     prompt = given | keys | {"content": "\n\n".join(filter(None, [given["content"], typed]))}
+    if names := _recordings(arguments):
+        from infer.app.mentions import transcript, with_attachments
+
+        prompt |= with_attachments(prompt, [transcript(agent.ctx, Path(name), name) for name in names])
     return with_flagged_video(agent, arguments, prompt)
+
+
+def _recordings(arguments: Arguments) -> list[str]:
+    return [name for name in arguments.flags.get("file", ()) if is_recording(Path(name))]
 
 
 def with_flagged_video(agent: Agent, arguments: Arguments, prompt: Message) -> Message:

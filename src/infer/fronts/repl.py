@@ -94,9 +94,13 @@ def _line_editor(chat: Chat) -> Callable[[], str]:
         enable_open_in_editor=True,
         output=create_output(always_prefer_tty=True),
     )
+    drafts: list[str] = []
+    chat.put_in_input = drafts.append
 
     def read() -> str:
-        history.add(typed := session.prompt(status.following(chat.ctx).line() or "> "))
+        draft = " ".join(drafts)
+        drafts.clear()
+        history.add(typed := session.prompt(status.following(chat.ctx).line() or "> ", default=draft))
         return typed
 
     return read

@@ -7,6 +7,7 @@ from infer.core.errors import InferError
 MAX_TEXT = 8 << 20  # about two million tokens
 MAX_IMAGE = 20 << 20
 SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF87a": "gif", b"GIF89a": "gif"}
+AUDIO_SIGNATURES = (b"OggS\0", b"fLaC\0", b"ID3\2", b"ID3\3", b"ID3\4", b"#!AMR", b"caff\0", b"\x1aE\xdf\xa3")
 
 
 def as_text(data: bytes, origin: str) -> str:
@@ -34,6 +35,20 @@ def image_type(data: bytes) -> str | None:
     if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
         return "webp"
     return next((kind for signature, kind in SIGNATURES.items() if data.startswith(signature)), None)
+
+
+def is_audio(data: bytes) -> bool:
+    """By the first 12 bytes."""
+    return (
+        data.startswith(AUDIO_SIGNATURES)
+        or data[:4] + data[8:12] in (b"RIFFWAVE", b"FORMAIFF", b"FORMAIFC")
+        or data.startswith((b"ftypM4A", b"ftypM4B", b"ftypmp4", b"ftypiso", b"ftyp3gp"), 4)
+        or b"\xff\xe2" <= data[:2] <= b"\xff\xfd"  # a frame of MP3 or AAC; FF FE begins UTF-16
+    )
+
+
+def is_recording(path: Path) -> bool:
+    return path.is_file() and is_audio(_read(path, 12))  # a pipe cannot be read twice
 
 
 def read_image(path: Path) -> str:

@@ -87,6 +87,7 @@ class ChatScreen(Keyboard):
     def _open_with_panels(self, open_chat: Callable[[Front], "Chat"], front: Front) -> "Chat":
         chat = open_chat(front)
         chat.add_commands(panel_commands(lambda name: self.call_later(show_panel, name, self)))
+        chat.put_in_input = partial(self.call_later, self.composer.put)
         return chat
 
     def do(self, job: Job) -> None:
