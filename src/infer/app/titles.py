@@ -9,7 +9,7 @@ from infer.app.model_choice import open_model
 from infer.app.transcript import spoken
 from infer.core.context import Context
 from infer.core.errors import Cancelled, InferError
-from infer.core.events import Approval, Event, Question
+from infer.core.events import Nobody
 from infer.core.log import Log
 from infer.core.messages import note, text_of, user
 from infer.core.model import Request
@@ -56,17 +56,6 @@ class _Naming:
             write_title(agent, agent.conversation.id, lambda text: None)
 
 
-class _Unseen:
-    def show(self, event: Event) -> None:
-        pass
-
-    def approve(self, approval: Approval) -> None:
-        return None
-
-    def ask(self, question: Question) -> None:
-        return None
-
-
 def _aside(agent: Agent) -> Context:
     ctx, settings = agent.ctx, agent.settings.copy()
     aside = Context(
@@ -75,7 +64,7 @@ def _aside(agent: Agent) -> Context:
         user=ctx.user,
         prompts=ctx.prompts,
         log=Log(),
-        front=_Unseen(),
+        front=Nobody(),
     )
     aside.model = open_model(settings, settings["conversation.title_generation.model"] or ctx.model.name)
     aside.rules = [rule for rule in ctx.rules if isinstance(rule, Budget)]

@@ -82,3 +82,16 @@ class Front(Protocol):
 
     def ask(self, question: Question) -> str | None:
         """The chosen labels or the user's own words, or None where nobody can answer."""
+
+
+class Nobody:
+    """The front of work that no one watches. Its log has all that matters."""
+
+    def show(self, event: Event) -> None:
+        pass
+
+    def approve(self, approval: Approval) -> None:
+        return None
+
+    def ask(self, question: Question) -> None:
+        return None

@@ -8,24 +8,13 @@ from infer.app.conversation import Conversation
 from infer.app.durable import run_once
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
-from infer.core.events import Approval, Decision, Event, Question
+from infer.core.events import Nobody
 from infer.fronts.batch.crew import Crew
 from infer.fronts.batch.task import Outcome, Task
 from infer.fronts.daemon.work import Daemon, Job
 from infer.host.settings.load import load
 
 UNLISTED = "batch"  # the parent of rows' logs, which keeps them out of listings
-
-
-class Nobody:
-    def show(self, event: Event) -> None:
-        """What matters is in the row's outcome."""
-
-    def approve(self, approval: Approval) -> Decision | None:
-        return None
-
-    def ask(self, question: Question) -> str | None:
-        return None
 
 
 def handle(daemon: Daemon, job: Job, cancel: Cancel) -> Outcome:

@@ -11,7 +11,7 @@ from infer.app.durable import run_once
 from infer.app.profiles import CODING
 from infer.core.cancel import Cancel
 from infer.core.errors import Cancelled, InferError, LimitReached
-from infer.core.events import Approval, Event, Question
+from infer.core.events import Nobody
 from infer.core.log import Log
 from infer.core.messages import Message, calls_of, text_of
 from infer.fronts.daemon.engine.logs import log
@@ -24,17 +24,6 @@ from infer.host.settings.layers import Settings
 T = TypeVar("T")
 
 TIMEOUT = "daemon.run_timeout"
-
-
-class Nobody:
-    def show(self, event: Event) -> None:
-        """The log has all that matters."""
-
-    def approve(self, approval: Approval) -> None:
-        return None
-
-    def ask(self, question: Question) -> None:
-        return None
 
 
 def unless_overlapping(daemon: Daemon, job: Job, work: Callable[[], T]) -> T | None:

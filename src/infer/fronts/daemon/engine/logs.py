@@ -3,11 +3,12 @@
 import json
 import logging
 from datetime import UTC, datetime
-from types import SimpleNamespace
-from typing import cast
 
 from infer.core.context import Context, User
 from infer.core.errors import InferError
+from infer.core.events import Nobody
+from infer.core.log import Log
+from infer.host.prompts import PromptFiles
 from infer.host.secrets import Secrets
 from infer.host.settings.layers import Settings
 from infer.host.users import all_users
@@ -57,5 +58,7 @@ class JsonLines(logging.Formatter):
 def _everybodys_secrets(settings: Settings) -> Secrets:
     users = all_users(settings).values()
     accounts = {f"{user.name}_{service}": account for user in users for service, account in user.details.items()}
-    everybody = SimpleNamespace(settings=settings, workspace=settings.workspace, user=User("", "", accounts))
-    return Secrets(cast(Context, everybody))
+    everybody, prompts = User("", "", accounts), PromptFiles(settings)
+    return Secrets(
+        Context(conversation="", settings=settings, user=everybody, prompts=prompts, log=Log(), front=Nobody())
+    )
