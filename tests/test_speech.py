@@ -84,6 +84,10 @@ def test_audio_while_it_is_off_names_the_setting(infer, model, clip, phone):
     assert not model.requests
 
 
+def test_a_batch_refuses_audio_rather_than_drop_it(infer, clip):
+    assert "does not transcribe" in infer("batch", "-", "say {}", "-f", clip, stdin="one\n", status=2).stderr
+
+
 def test_dictation_waits_in_the_repls_input(infer, model, microphone):
     model.play("Paris.")
     terminal = infer.on_terminal("repl")

@@ -26,21 +26,21 @@ def gather(arguments: Arguments, piped: str = "") -> Message:
 
 
 def has_prompt(arguments: Arguments, given: Message) -> bool:
-    has_media = "images" in given or "video" in arguments.flags or _recordings(arguments)
+    has_media = "images" in given or "video" in arguments.flags or recordings(arguments)
     return bool(given["content"] or has_media or "".join(arguments.words).strip())
 
 
 def prompt_for(agent: Agent, arguments: Arguments, given: Message) -> Message:
     typed, keys = split_prefixes(agent, " ".join(arguments.words).strip())
     prompt = given | keys | {"content": "\n\n".join(filter(None, [given["content"], typed]))}
-    if names := _recordings(arguments):
+    if names := recordings(arguments):
         from infer.app.mentions import transcript, with_attachments
 
         prompt |= with_attachments(prompt, [transcript(agent.ctx, Path(name), name) for name in names])
     return with_flagged_video(agent, arguments, prompt)
 
 
-def _recordings(arguments: Arguments) -> list[str]:
+def recordings(arguments: Arguments) -> list[str]:
     return [name for name in arguments.flags.get("file", ()) if is_recording(Path(name))]
 
 
