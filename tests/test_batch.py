@@ -132,14 +132,20 @@ def test_no_sandbox_starts_without_a_command(infer, model, rows):
     assert model.requests[0].tool_names == ["bash"]
 
 
+def test_rows_may_change_files_at_the_same_time(infer, model, workspace, rows):
+    model.play(then=lambda seen: "ok" if len(seen.messages) > 2 else bash(f"echo x > {asked(seen)}.out"))
+    assert "0.out" in infer("batch", rows(*range(12)), "{line}").stderr
+    assert len(list(workspace.glob("*.out"))) == 12
+
+
 def test_leaving_the_sandbox_is_refused(infer, model, rows):
     model.play(bash("true", escalate="full"))
     assert "Refused" in infer("batch", rows("a"), "say", status=3).stderr
 
 
-def test_rows_are_saved_only_when_asked(infer, home, workspace, rows):
+def test_rows_are_saved_only_when_asked(infer, home, rows):
     infer("batch", rows("a", "b"), "say")
-    assert json.loads(infer("conversations", "list", "--format", "json").stdout) in ([], {"conversations": []})
+    assert not list(home.parent.rglob("*.jsonl"))
     infer("batch", "rows.txt", "say", "--save", "--jobs", 1)
     logs = [read_jsonl(path) for path in home.parent.rglob("*.jsonl")]
     assert [log[0]["outside"] for log in logs] == ["a row of the batch"] * 2

@@ -46,6 +46,7 @@ def test_any_cells_come_back(table, delimiter):
     [
         ("a,b;c\n1,2;3\n", "--delimiter", ";", {"a,b": "1,2", "c": "3"}),
         ("\ufeffMade,today,\na,b,c\n1,2,3\n", "--header", "2", {"a": "1", "b": "2", "c": "3"}),
+        ("Who,,Cost\na,b,c\n1,2,3\n", "--header", "2", {"a": "1", "b": "2", "c": "3"}),
         ("a,b\né,2\n".encode("cp1252"), "--encoding", "cp1252", {"a": "é", "b": "2"}),
         ("a\tb\né\t2\n".encode("utf-16"), "--encoding", "utf-16", {"a": "é", "b": "2"}),
         ('a,b\n"1,2\n3,4\n', "--as", "lines", "a,b"),

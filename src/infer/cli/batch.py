@@ -19,10 +19,10 @@ from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.start import gather, settled
+from infer.cli.start import gather, recordings, settled
 from infer.core.cancel import Cancel
 from infer.core.errors import UsageError
 from infer.core.messages import Json
@@ -38,6 +38,9 @@ from infer.fronts.pipe import REFUSED
 from infer.host import extras
 from infer.host.attachments import read_text
 from infer.host.settings.layers import Settings
+
+if TYPE_CHECKING:
+    from infer.fronts.batch.queued import Queued
 
 JOBS, MOST_JOBS = 8, 256
 FLAGS = [
@@ -63,12 +66,16 @@ def run(arguments: Arguments, settings: Settings) -> int:
     settings = settled(settings, lines)
     settings.override("storage.enabled", "save" in flags)
     settings.override("session", None)
+    if names := recordings(arguments):
+        raise UsageError(f"{names[0]} is audio, which a batch does not transcribe. Give -f its text.")
     task = Task(prompt, gather(arguments), flags.get("json"))
     progress, stop = Progress(lines, settings["pricing.currency"], quiet=settings["quiet"]), Cancel()
     with ExitStack() as stack:
         template = Template(prompt)
         source = Source(stack.enter_context(_opened(name, flags)), name, layout, template.fields, progress.notify)
         rows, progress.total = _checked(source, template)
+        if progress.total == 0:
+            progress.notify(f"{name} has no rows.")
         workers = stack.enter_context(closing(_workers(flags)(settings, progress, task, stop)))
         results: Results = Printed()
         if "out" in flags:
@@ -81,7 +88,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
     return 1 if progress.failed else REFUSED * progress.refused
 
 
-def _workers(flags: Json) -> Any:
+def _workers(flags: Json) -> "type[Crew | Queued]":
     if "queue" not in flags:
         return Crew
     extras.require("daemon", "--queue")
@@ -116,6 +123,7 @@ def _opened(name: str, flags: Json) -> Iterator[TextIO]:
     """With --out the rows are needed more than once, so a pipe is copied first."""
     try:
         encoding = codecs.lookup(flags.get("encoding", "utf-8")).name
+        "".encode(encoding)  # some codecs, such as hex, are not for text
     except LookupError:
         raise UsageError(f"There is no encoding {flags['encoding']}. Try utf-16, cp1252 or shift_jis.") from None
     with ExitStack() as stack:

@@ -1,5 +1,6 @@
 """What the user sees on stderr while a batch runs."""
 
+import re
 import sys
 import time
 from operator import add
@@ -59,9 +60,10 @@ class Progress:
     def show(self, event: Event) -> None:
         """What many rows have to say is said once."""
         if isinstance(event, Notice | Retry):
-            if event[0] in self._told or len(self._told) >= MOST_NOTICES:
+            gist = re.sub(r"\d+ ms", "", event[0])
+            if gist in self._told or len(self._told) >= MOST_NOTICES:
                 return
-            self._told.add(event[0])
+            self._told.add(gist)
             if self._is_shown:
                 show_progress("")
         self._lines.show(event)

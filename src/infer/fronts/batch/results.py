@@ -92,10 +92,10 @@ class ResultsFile:
         ).fetchone()
 
     def lacks(self, row: Row) -> bool:
-        return self._earlier(row) != (True,)
+        return not self._earlier(row)
 
     def has_failed_before(self, row: Row) -> bool:
-        return self._earlier(row) == (False,)
+        return self._earlier(row) is False
 
     def add(self, row: Row, result: Json) -> None:
         start = self._file.seek(0, os.SEEK_END)
@@ -122,8 +122,10 @@ class ResultsFile:
             self._index.close()
             self._file.close()
 
-    def _earlier(self, row: Row) -> Any:
-        return self._index.execute("SELECT ok FROM results WHERE place = ?", (row.place,)).fetchone()
+    def _earlier(self, row: Row) -> bool | None:
+        """Whether it was answered, if it was tried."""
+        found = self._index.execute("SELECT ok FROM results WHERE place = ?", (row.place,)).fetchone()
+        return bool(found[0]) if found else None
 
     def _read(self) -> Iterator[tuple[int, bytes, bool]]:
         """Where each result starts, its row's key, and whether it is an answer. The last line is mended."""

@@ -1,5 +1,6 @@
 """Keeping a number of rows at work until all are done, or until going on makes no sense."""
 
+import resource
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from infer.fronts.batch.task import Outcome
 
 MOST_HELD_BACK = 5000  # results that wait for one slow row
 MOST_FAILURES_IN_A_ROW = 20
+FILES_PER_JOB = 16
 
 
 class Run:
@@ -24,6 +26,7 @@ class Run:
 
     def through(self, rows: Iterable[Row], jobs: int) -> None:
         """After a fault, the rows at work are finished, since they are paid for. After Ctrl-C they are not."""
+        _allow_open_files(256 + jobs * FILES_PER_JOB)
         self._progress.draw()
         with ThreadPoolExecutor(jobs) as pool:
             try:
@@ -69,3 +72,10 @@ class Run:
             raise InferError(outcome.result["error"])
         if outcome.is_suspect and self._failures >= MOST_FAILURES_IN_A_ROW:
             raise InferError(f"Stopped after {self._failures} failures in a row: {outcome.result['error']}")
+
+
+def _allow_open_files(count: int) -> None:
+    """macOS starts with 256, which 50 connections use up."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < count:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))

@@ -58,7 +58,7 @@ class Source:
         try:
             while line := self._file.readline(MAX_TEXT):
                 if "\0" in line:
-                    raise UnicodeError
+                    raise UsageError(f"{self._name} has a NUL byte, so it is binary or needs --encoding utf-16.")
                 if len(line) == MAX_TEXT:
                     raise InferError(f"{self._name} has a line of more than {MAX_TEXT >> 20} MiB. Split it.")
                 yield line
@@ -125,7 +125,7 @@ class Source:
 
 
 def _texts(lines: Iterator[str]) -> Iterator[tuple[Any, str]]:
-    return ((line.rstrip("\n"), "") for line in lines if line.strip())
+    return ((line.rstrip(), "") for line in lines if line.strip())
 
 
 def _declared_delimiter(line: str) -> str:

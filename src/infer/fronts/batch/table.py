@@ -52,7 +52,8 @@ def find_header(head: Sequence[str], delimiter: str, fields: Collection[str]) ->
             raise _unclear(rows[0], rows[1])
         return rows[0].line
     first, width = wide[0], _usual_width(wide)
-    fuller = next((row for row in wide if len(row.cells) == width and max(row.filled) > max(first.filled)), None)
+    unnamed = set(range(min(first.filled), width)) - first.filled  # an index column on the left often has no name
+    fuller = next((row for row in wide if len(row.cells) == width and row.filled & unnamed), None)
     if not fuller:
         return first.line
     if _is_set_apart(rows[rows.index(fuller) - 1], rows) and len(rows) - rows.index(fuller) > rows.index(fuller):
