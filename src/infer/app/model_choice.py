@@ -7,7 +7,8 @@ from infer.core.errors import InferError
 from infer.core.events import Approval, Front, Notice
 from infer.core.model import Model
 from infer.host.settings.layers import Settings
-from infer.models.choose import configured_name, embedded_source, endpoint_for
+from infer.models.choose import configured_name, embedded_source, endpoint_for, url_is_binding
+from infer.models.providers import SUBSCRIPTIONS
 from infer.models.remote import RemoteModel
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def choose_model(settings: Settings, front: Front) -> Model:
 
 
 def wanted_name(settings: context.Settings) -> str:
-    if settings["claude_code.enabled"] and not settings["agent.model"] and not _has_passed_url(settings):
+    if settings["claude_code.enabled"] and not settings["agent.model"] and not url_is_binding(settings):
         return CLAUDE_DEFAULT
     return configured_name(settings)
 
@@ -62,15 +63,11 @@ def subscribed_model(settings: context.Settings, name: str) -> "SubscribedModel 
         vendor, model = entry["provider"].lower(), entry["model"] or name
     elif settings["claude_code.enabled"] and not model and embedded_source(settings, name) is None:
         vendor, model = "claude-code", name
-    if vendor not in ("claude-code", "github-copilot") or not model or _has_passed_url(settings):
+    if vendor not in SUBSCRIPTIONS or not model or url_is_binding(settings):
         return None
     from infer.models.subscriptions.model import SubscribedModel
 
     return SubscribedModel(name, vendor, model, settings)
-
-
-def _has_passed_url(settings: context.Settings) -> bool:
-    return bool(settings["url"]) and not settings.source("url").startswith("/")
 
 
 def _is_untrusted_choice(settings: Settings, name: str) -> bool:

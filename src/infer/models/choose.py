@@ -4,7 +4,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
 from infer.host.plugins import entry_points
 from infer.models.endpoint import Endpoint
-from infer.models.providers import ALIASES, PROVIDERS, Provider
+from infer.models.providers import ALIASES, PROVIDERS, SUBSCRIPTIONS, Provider
 
 DEFAULT_FOR_URL = "gemma4:latest"
 
@@ -18,14 +18,14 @@ def configured_name(settings: Settings) -> str:
 
 def embedded_source(settings: Settings, name: str) -> str | None:
     """What the embedded server is to load, where "" is its default; None if `name` is some other model."""
-    if name[:6] not in ("local", "local:", "local/") or name in settings["models"] or _url_is_binding(settings):
+    if name[:6] not in ("local", "local:", "local/") or name in settings["models"] or url_is_binding(settings):
         return None
     return name[6:]
 
 
 def endpoint_for(settings: Settings, name: str) -> Endpoint:
     url, key = _url(settings)
-    if name in settings["models"] and not _url_is_binding(settings):
+    if name in settings["models"] and not url_is_binding(settings):
         return _named(settings, name)
     if url:
         return Endpoint(name, "openai-compatible", name, _checked(url), key)
@@ -63,7 +63,7 @@ def _url(settings: Settings) -> tuple[str, str]:
     return settings["gateway.url"].rstrip("/").removesuffix("/v1") + "/v1", settings["gateway.api_key"]
 
 
-def _url_is_binding(settings: Settings) -> bool:
+def url_is_binding(settings: Settings) -> bool:
     """With -u or INFER_URL every name goes to that URL. One in a file yields to named models and to `local`."""
     return bool(settings["url"]) and _is_passed(settings, "url")
 
@@ -77,7 +77,7 @@ def _named(settings: Settings, name: str) -> Endpoint:
     entry = settings["models"][name]
     vendor = ALIASES.get(entry["provider"].lower(), entry["provider"].lower()) or "openai-compatible"
     if vendor not in PROVIDERS and vendor not in _from_plugins(settings):
-        known = sorted({*PROVIDERS, *_from_plugins(settings)})
+        known = sorted({*PROVIDERS, *SUBSCRIPTIONS, *_from_plugins(settings)})
         raise UsageError(f"models.{name}.provider is {vendor!r}. Providers: {', '.join(known)}.")
     url, model = entry["base_url"] or entry["api_base"], entry["model"] or entry["deployment_name"] or name
     return at_vendor(settings, Endpoint(name, vendor, model, url, entry["api_key"], entry))

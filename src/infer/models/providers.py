@@ -93,3 +93,4 @@ ALIASES = {
     "llama.cpp": "llamacpp",
 }
 LOCAL_SERVERS = ("ollama", "lmstudio", "llamacpp")
+SUBSCRIPTIONS = ("claude-code", "github-copilot")  # reached through the vendor's own program, not a URL

@@ -9,7 +9,7 @@ IN_HOME = (
     ".cache/huggingface/token .cache/huggingface/stored_tokens .local/share/keyrings .mozilla .claude .claude.json "
     ".terraform.d/credentials.tfrc.json .codex .gemini .bash_history .zsh_history Library/Keychains Library/Cookies"
 )
-IN_CONFIG = "infer gh glab-cli gcloud git/credentials op rclone sops tmuxai github-copilot google-chrome chromium"
+IN_CONFIG = "infer gh glab-cli gcloud git/credentials op rclone sops tgbot tmuxai github-copilot google-chrome chromium"
 
 
 def credential_stores(home: str, env: Mapping[str, str]) -> list[str]:
