@@ -40,9 +40,10 @@ def post(server, path, body, key=None):
 
 
 def tokenizes_like(server, repository):
+    from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
-    own = Tokenizer.from_pretrained(repository, cache_dir=MODELS / "hub").compile()
+    own = Tokenizer.from_file(hf_hub_download(repository, "tokenizer.json", cache_dir=MODELS / "hub"))
     text = "<|im_start|>user\nI'll pay 1234567.89 € for naïve 東京 🙂\r\n\tif x:\n    ls -la  /tmp<tool_call><|im_end|>"
     return post(server, "/tokenize", {"content": text, "add_special": True})["tokens"] == own.encode(text).ids
 

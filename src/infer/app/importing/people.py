@@ -2,11 +2,9 @@
 
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
-from typing import cast
 
 from infer.app.importing.move import KEPT, Item, Move, reading
-from infer.core.context import Context, User
+from infer.core.context import User
 from infer.core.messages import Json
 from infer.host.personal import is_switched_on
 from infer.host.settings.documents import read_mapping
@@ -15,7 +13,7 @@ from infer.host.settings.places import SettingsFile, absolute
 from infer.host.users import all_users
 from infer.kits.memory.api import import_webfetch
 from infer.kits.memory.store import Memory
-from infer.kits.userinfo.store import editing, entries_of
+from infer.kits.userinfo.store import Owner, editing, entries_of
 
 
 def carry_users(move: Move, users: dict[str, Json], folder: Path) -> None:
@@ -62,7 +60,7 @@ def _bring_memory(move: Move, user: User, content: Json) -> None:
 
 
 def _bring_userinfo(move: Move, user: User, content: Json) -> None:
-    whose = cast(Context, SimpleNamespace(settings=move.own, user=user))  # all that the store reads of a context
+    whose = Owner(move.own, user)
 
     def write(key: str, entry: Json) -> None:
         with editing(whose) as entries:

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from infer.core.context import Context
+from infer.core.context import Context, Settings, User
 from infer.core.errors import InferError
 from infer.core.messages import Json
 from infer.host.files import locked, write_private
@@ -15,12 +16,19 @@ from infer.host.users import all_users
 NAMELESS = "default"
 
 
-def entries_of(ctx: Context) -> dict[str, Json]:
+class Owner(NamedTuple):
+    """Whose preferences they are, where there is no conversation."""
+
+    settings: Settings
+    user: User
+
+
+def entries_of(ctx: Context | Owner) -> dict[str, Json]:
     return _section(ctx, _read(ctx))
 
 
 @contextmanager
-def editing(ctx: Context) -> Iterator[dict[str, Json]]:
+def editing(ctx: Context | Owner) -> Iterator[dict[str, Json]]:
     with locked(ctx.settings.home / ".infer/cache/userinfo.lock"):
         content = _read(ctx)
         yield _section(ctx, content)
@@ -32,7 +40,7 @@ def listed(entries: dict[str, Json]) -> str:
     return "\n".join(f"  {key}: {entry.get('value', '')}" for key, entry in entries.items())
 
 
-def _read(ctx: Context) -> dict[str, dict[str, Json]]:
+def _read(ctx: Context | Owner) -> dict[str, dict[str, Json]]:
     path = place_of("userinfo", ctx.settings, ctx.user)
     try:
         content = json.loads((read_text(path).strip() if path.exists() else "") or "{}")
@@ -47,7 +55,7 @@ def _holds_objects(value: object) -> bool:
     return isinstance(value, dict) and all(isinstance(each, dict) for each in value.values())
 
 
-def _section(ctx: Context, content: dict[str, dict[str, Json]]) -> dict[str, Json]:
+def _section(ctx: Context | Owner, content: dict[str, dict[str, Json]]) -> dict[str, Json]:
     """A sole user keeps what they had before they had a name, or before they left it behind."""
     name = ctx.user.name or NAMELESS
     if name not in content and len(all_users(ctx.settings)) <= 1:
