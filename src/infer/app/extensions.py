@@ -61,6 +61,7 @@ EXTENSIONS: dict[str, Applies] = {
         not profile.is_interactive and _has_a2a_agents(settings, profile)
     ),
     "infer.kits.panes": lambda settings, profile: profile.prompt == "pair" and profile.is_interactive,
+    "infer.kits.desktop": lambda settings, profile: settings["computer_use.enabled"],
     "infer.app.plugins.files": lambda settings, profile: tool_folders(settings),
     "infer.app.plugins.packages": lambda settings, profile: (
         _is_on(settings["plugins.enabled"], profile) and entry_points(settings, "infer.kits")
