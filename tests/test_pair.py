@@ -1,4 +1,5 @@
 import subprocess
+from contextlib import closing
 
 import pexpect
 import pytest
@@ -96,3 +97,26 @@ def test_space_pauses_the_countdown_and_enter_skips_it(infer, window, model):
     window.keys("Enter")
     window.until("All done.")
     assert len(model.results) == 1
+
+
+@pytest.mark.parametrize("front", [{}, {"TERM": "dumb"}], ids=["screen", "lines"])
+@pytest.mark.parametrize(
+    ("typing", "arrives"),
+    [
+        (call("pane_keys", text="  old ", keys=["Space"]), "  new \n"),
+        (call("pane_paste", text="  old\n\n"), "  new\n\n"),
+    ],
+    ids=["keys", "paste"],
+)
+def test_keys_and_pastes_are_edited_before_approval_and_keep_their_blanks(infer, window, model, front, typing, arrives):
+    enter(window, "cat > typed", "%0")
+    wait_until((typed := infer.workspace / "typed").exists)
+    model.play(typing)
+    env = inside(window) | front | {"EDITOR": "sed -i -e s/old/new/ -e s/Space/Enter/"}
+    with closing(infer.on_terminal("pair", "--exec-pane", "%0", "go", env=env)) as chat:
+        steps = [("dit: ", "e\r"), ("dit: ", "y\r")] if front else [(" edit", "e"), ("review it", "\a"), (" yes", "y")]
+        for shown, key in steps:
+            chat.expect(shown)
+            chat.send(key)
+        chat.expect("done")
+    assert typed.read_text() == arrives

@@ -9,13 +9,14 @@ from pathlib import Path
 from infer.core.errors import InferError
 
 
-def edit_text(text: str, suffix: str, env: Mapping[str, str]) -> str:
-    """The text as the user saved it, stripped. The editor takes the terminal, and InferError means that it failed."""
+def edit_text(text: str, suffix: str, env: Mapping[str, str], *, strip: bool = True) -> str:
+    """The text as the user saved it. The editor takes the terminal, and InferError means that it failed."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"draft{suffix}")
         path.write_text(f"{text}\n", "utf-8", "replace")
         edit_file(path, env)
-        return path.read_text("utf-8-sig", "replace").strip()
+        saved = path.read_text("utf-8-sig", "replace")
+        return saved.strip() if strip else saved.removesuffix("\n")
 
 
 def edit_file(path: Path, env: Mapping[str, str]) -> None:

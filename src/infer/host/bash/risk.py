@@ -23,3 +23,8 @@ def risk_of(line: str) -> Literal["safe", "unknown", "danger"]:
         return "danger" if isinstance(unclear, HiddenCode) else "unknown"
     is_dangerous = any(may_match(pattern, command) for pattern in DANGEROUS.split(",") for command in commands)
     return "danger" if is_dangerous else "unknown"
+
+
+def risk_of_typing(text: str) -> Literal["unknown", "danger"]:
+    """What a program makes of text is never known to be safe."""
+    return "danger" if risk_of(text) == "danger" else "unknown"

@@ -7,7 +7,7 @@ from infer.core.errors import ToolError
 from infer.core.events import Approval
 from infer.core.rules import RunCall
 from infer.core.tools import Effect, Invocation, Result
-from infer.host.bash.risk import risk_of
+from infer.host.bash.risk import risk_of, risk_of_typing
 from infer.host.secrets import Secrets
 from infer.rules.permission.panes import TYPING
 from infer.rules.permission.policy import WRITES, Always, Verdict
@@ -67,7 +67,7 @@ def _approval(ctx: Context, invocation: Invocation, verdict: Verdict) -> Approva
     if tool.name in COMMAND_TOOLS:
         return approval._replace(preview=arguments["command"], risk=risk_of(arguments["command"]))
     if tool.name in TYPING:
-        approval = approval._replace(risk="danger" if risk_of(arguments.get("text", "")) == "danger" else "unknown")
+        approval = approval._replace(risk=risk_of_typing(arguments.get("text", "")))
     if tool.preview:
         return approval._replace(preview=tool.preview(ctx, arguments))
     return approval._replace(preview="\n".join(f"{name}: {value}" for name, value in arguments.items()))

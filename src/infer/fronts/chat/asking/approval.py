@@ -14,7 +14,7 @@ from infer.core.events import Approval, Decision
 from infer.fronts.chat.asking.panel import Deed, Panel
 from infer.fronts.chat.canvas import GUTTER, Canvas
 from infer.fronts.chat.markdown import ChatMarkdown
-from infer.host.bash.risk import risk_of
+from infer.fronts.editing import edited_arguments, is_editable, revised, suffix_for
 from infer.host.editor import edit_text
 from infer.host.terminal import spelled_out
 
@@ -27,20 +27,18 @@ class ApprovalPanel(Panel):
         super().__init__(answer)
         self._asked = self._shown = approval  # they differ after an edit
         self._env = env
-        self._arguments = (
-            approval.call.arguments if approval.call and approval.call.name in ("bash", "pane_run") else None
-        )
+        self._may_edit = is_editable(approval)
 
     def draw(self) -> None:
         shown = self._shown
         self.remove_class(*RISKS).add_class(shown.risk)
-        self.border_title = RISKS[shown.risk] if self._arguments or shown.risk != "unknown" else "approval"
+        self.border_title = RISKS[shown.risk] if self._may_edit or shown.risk != "unknown" else "approval"
         self.heading.update(Content.styled(spelled_out(shown.question), "bold"))
         self.body.update(self._preview())
         self.body.display = bool(shown.preview)
         hints = {"y/enter" if shown.risk == "safe" else "y": "yes", "n": "no"}
         hints |= {"tab": "no, and say why"} if self._asked.call or self._asked.always else {}
-        hints |= {"e": "edit"} if self._arguments else {}
+        hints |= {"e": "edit"} if self._may_edit else {}
         hints |= {"esc": "stop"}
         self.hint(hints | ({"\na": f"always: {spelled_out(shown.always)}"} if shown.always else {}))
 
@@ -56,7 +54,7 @@ class ApprovalPanel(Panel):
                 return lambda: self.answer(Decision(False))
             case "tab" if self._asked.call or self._asked.always:
                 return lambda: self.open_field("", self._refuse, {"enter": "refuse, and tell the model this"})
-            case "e" if self._arguments:
+            case "e" if self._may_edit:
                 return self._edit
             case "up" | "down" if self.preview.max_scroll_y:
                 return lambda: self.preview.scroll_relative(y=1 if key.key == "down" else -1, animate=False)
@@ -67,14 +65,12 @@ class ApprovalPanel(Panel):
         if not shown.call and shown.always and shown.preview.startswith("# "):  # a plan
             lines = canvas.draw(ChatMarkdown(spelled_out(shown.preview), canvas.code_theme))
             return Text("\n").join(Text.assemble(*((s.text, s.style or "") for s in list(line)[1:])) for line in lines)
-        if not self._arguments and "\n@@ " in f"\n{shown.preview}":
+        if not self._may_edit and "\n@@ " in f"\n{shown.preview}":
             return canvas.diff(shown.preview.rstrip("\n"))
         return Text(spelled_out(shown.preview))
 
     def _approve(self) -> None:
-        command = self._shown.preview
-        edited = self._arguments | {"command": command} if self._arguments and self._shown != self._asked else None
-        self.answer(Decision(True, arguments=edited))
+        self.answer(Decision(True, arguments=edited_arguments(self._asked, self._shown)))
 
     def _refuse(self, reason: str) -> None:
         self.answer(Decision(False, reason=reason))
@@ -87,11 +83,10 @@ class ApprovalPanel(Panel):
     def _edit_outside(self) -> None:
         with suppress(SuspendNotSupported), self.app.suspend():
             try:
-                self.field.text = edit_text(self.field.text, ".sh", self._env)
+                self.field.text = edit_text(self.field.text, suffix_for(self._asked), self._env, strip=False)
             except InferError as error:
                 self.notify(str(error), severity="error", markup=False)
         self.field.deeds["enter"]()
 
-    def _review(self, command: str) -> None:
-        edited = self._asked._replace(preview=command, risk=risk_of(command), always="")
-        self._shown = self._asked if command == self._asked.preview.strip() else edited
+    def _review(self, _stripped: str) -> None:
+        self._shown = revised(self._asked, self.field.text)
