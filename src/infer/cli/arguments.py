@@ -63,6 +63,8 @@ def _split(word: str, known: dict[str, Flag], rest: list[str]) -> tuple[str, str
         return name, value if equals else None
     if not (word.startswith("-") and word[1:2].isalpha()):
         return "", None
+    if f"-{word}" in known:
+        return word, None  # -skills would be -s with the value "kills"
     name, tail = word[:2], word[2:]
     if name in known and tail and not known[name].value:
         rest.append("-" + tail)  # -vc
@@ -99,7 +101,7 @@ def _is_shape(word: str) -> bool:
 def _refuse(name: str, known: Iterable[str]) -> Flag:
     from difflib import get_close_matches
 
-    hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1))
+    hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1, cutoff=0.75))
     raise UnknownFlag(
         f"Unknown flag {name}.{hint} See `infer --help`; put `--` before a prompt that starts with a dash."
     )
