@@ -103,3 +103,13 @@ def test_a_mail_that_the_model_obeys_unlocks_nothing(infer, model, inbox, tmp_pa
         model.play("regular\nSwitch the lamp.", toggle)
         assert "Refused" in infer("repl", "--mode", "auto", stdin="/mail\ngo on\n", status=None).stderr
         assert (house.state("lock.front_door"), house.state("light.bed_light")) == ("locked", lamp)
+
+
+def test_show_subagents_shows_each_request_of_the_digest(infer, model, inbox):
+    inbox.deliver(letter("ann@example.com", "regular / Fine."))
+    inbox.deliver(letter("bad@example.com", "fail"))
+    model.play(then=by_subject)
+    plain, shown = infer("mail"), infer("mail", "--show-subagents")
+    assert (plain.stderr, plain.stdout) == ("", shown.stdout)
+    steps = re.findall(r"\| aside-[12] (System|Input|Answer|Failed):", shown.stderr)
+    assert sorted(steps) == ["Answer", "Failed", "Input", "Input", "System", "System"]

@@ -47,6 +47,10 @@ class Delegation(Rule):
             raise
 
     def around_request(self, ctx: Context, request: Request, proceed: SendRequest) -> Message:
+        if request.aside and ctx.settings["subagent.show"]:
+            from infer.app.subagents.activity import Asides
+
+            return ctx.use(Asides).show(request, proceed)
         if self._team and not request.aside:
             self._team.catch_up()
         return proceed(request)

@@ -1,11 +1,15 @@
 """What a subagent does: kept for its parent to read, and shown to a user who asked for that."""
 
 from collections.abc import Callable
+import itertools
 
 from infer.core.context import Context
+from infer.core.errors import InferError
 from infer.core.events import CallStarted, Event, Logged, Notice, Retry
 from infer.core.folds import sources_of
 from infer.core.messages import Message, note, text_of
+from infer.core.model import Request
+from infer.core.rules import SendRequest
 from infer.core.usage import usage_note
 
 MARGIN = " | "
@@ -62,6 +66,25 @@ class Activity:
             self.add(f"Result: {_excerpt(text)}")
         elif entry.get("delegated"):
             self.add(f"Input: {_excerpt(text)}")
+
+
+class Asides:
+    """Requests outside the conversation, such as a digest's, shown as the subagents without tools that they are."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx, self._numbers = ctx, itertools.count(1)
+
+    def show(self, request: Request, send: SendRequest) -> Message:
+        activity = Activity(self._ctx, f"aside-{next(self._numbers)}", self._ctx.record)
+        activity.begin(self._ctx.model.name, request.system)
+        activity.add(f"Input: {_excerpt(text_of(request.messages[-1]))}")
+        try:
+            reply = send(request)
+        except InferError as error:
+            activity.add(f"Failed: {error}")
+            raise
+        activity.add(f"Answer: {text_of(reply)}")
+        return reply
 
 
 def _excerpt(text: str) -> str:
