@@ -142,3 +142,13 @@ async def test_a_picker_under_a_long_diff_keeps_its_focus(chat, model):
         await screen.press(*"charm")
         await screen.until(lambda: screen.app.theme == "charm")
         assert "Not run" in model.results[0]
+
+
+async def test_a_refusal_is_shown_in_a_word(chat, model):
+    model.play(bash("touch made"))
+    async with chat(**ASKING) as screen:
+        await asked(screen)
+        await screen.press("n")
+        await screen.until("All done.")
+        assert "touch made\n   refused\n" in screen.text
+        assert "Not run" not in screen.text

@@ -118,7 +118,8 @@ class ToolCall(Block):
         if not unfolded:
             title.truncate(canvas.width - 2, overflow="ellipsis")
         mark, style = ("○", "warning") if not result else ("✗", "bad") if result.get("error") else ("✓", "good")
-        body = list(starmap(plain, self._body(result)))
+        is_brief = "refused" in result and not unfolded  # the result's words are for the model
+        body = [plain("refused", "muted")] if is_brief else list(starmap(plain, self._body(result)))
         shown = len(body) if unfolded else self._folded_length(result)
         if len(body) > shown + 1 and shown:
             body[shown:] = [plain(f"… {len(body) - shown} more lines", "dim italic")]
