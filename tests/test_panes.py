@@ -250,3 +250,11 @@ def test_keys_are_confirmed_in_auto_mode_unless_that_is_switched_off(pair, infer
     pair.call("pane_paste", text="words")
     assert "is no key" in pair.call("pane_keys", keys=["hello"])
     assert [approval.preview for approval in pair.front.asked] == ["keys: C-l"]
+
+
+@every_shell
+def test_the_hook_is_not_left_in_the_scrollback(pair, shell):
+    pane = pair.split(shell)
+    pair.open()
+    pair.run("true")
+    assert "__infer" not in pair.tmux("capture-pane", "-pJ", "-S", "-", "-t", pane)

@@ -27,8 +27,11 @@ PROBE = "#"
 
 
 def hook_line(shell: str, pane: Pane) -> str:
-    """It wipes itself off the screen, and its leading space keeps it out of most histories."""
-    line = rf" {HOOKS[shell]}; printf '\e[%dA\r\e[J' "
+    """It wipes itself off the screen, and its leading space keeps it out of most histories.
+
+    The first row is erased apart, because tmux moves what is erased from the top corner into the scrollback.
+    """
+    line = rf" {HOOKS[shell]}; printf '\e[%dA\r\e[2K\n\e[J\e[A' "
     return f"{line}{(pane.column + len(line) + 2) // pane.width + 1:02}"
 
 
