@@ -10,13 +10,13 @@ from infer.core.context import Context
 from infer.core.errors import ToolError, UsageError
 from infer.core.events import Approval, CallStarted, Decision, Event, Front, Question
 from infer.core.folds import sources_of
-from infer.core.kits import Toolbox
 from infer.core.log import interrupted
 from infer.core.loop import run_call
 from infer.core.messages import Call, user
 from infer.core.tools import Invocation, Result
 from infer.host.sandbox.shell import FULL
 from infer.host.settings.keys import below
+from infer.host.users import unnamed_hint
 from infer.kits.shell import LONGEST_TIMEOUT, bash
 from infer.rules.permission.steps import step_needed
 from infer.rules.secrets import MaskSecrets
@@ -67,7 +67,7 @@ def run_directly(agent: Agent, typed: str) -> str:
 
 def run_tool(ctx: Context, name: str, json_text: str) -> Result:
     """As if the user had approved it. The sandbox and deny rules hold."""
-    call = Call(f"by-hand-{os.urandom(6).hex()}", _proper_name(ctx.tools, name), json_text)
+    call = Call(f"by-hand-{os.urandom(6).hex()}", _proper_name(ctx, name), json_text)
     front, ctx.front = ctx.front, Consenting(ctx, call)
     try:
         return run_call(ctx, call)
@@ -107,8 +107,9 @@ def _value(node: ast.expr) -> object:
     return JSON_WORDS[node.id] if isinstance(node, ast.Name) and node.id in JSON_WORDS else ast.literal_eval(node)
 
 
-def _proper_name(toolbox: Toolbox, name: str) -> str:
+def _proper_name(ctx: Context, name: str) -> str:
     for spelling in (name, below(("tools",), name)[-1]):
-        if any(kit.may_have(spelling) for kit in toolbox.kits.values()):
+        if any(kit.may_have(spelling) for kit in ctx.tools.kits.values()):
             return spelling
-    raise ToolError(f"There is no tool {name}, or it is switched off. See `infer tools list`.")
+    remedy = f"See `infer tools list`. {unnamed_hint(ctx.settings)}".rstrip()
+    raise ToolError(f"There is no tool {name}, or it is switched off. {remedy}")

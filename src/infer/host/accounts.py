@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from infer.core.context import Context, User
 from infer.core.errors import ToolError
 from infer.core.messages import Json
+from infer.host.users import unnamed_hint
 
 COMMAND_SECONDS = 60
 
@@ -21,8 +22,8 @@ class Accounts:
 
     def __getitem__(self, name: str) -> Json:
         if not isinstance(account := self._ctx.user.details.get(name), dict):
-            who = self._ctx.user.name or "a user, and name them with --user,"
-            raise ToolError(f"There is no {name} account. Add one for {who} in ~/.infer/users.yaml.")
+            add = f"Add one for {self._ctx.user.name or 'a user'} in ~/.infer/users.yaml."
+            raise ToolError(f"There is no {name} account. {unnamed_hint(self._ctx.settings) or add}")
         return account
 
     def secret(self, name: str, field: str = "password") -> str:

@@ -22,6 +22,12 @@ def current_user(settings: Settings) -> User:
     return users[name]
 
 
+def unnamed_hint(settings: Settings) -> str:
+    """For an error about a missing account, where the cause may be that nobody was named among several users."""
+    users = all_users(settings)
+    return f"Name a user with --user: {', '.join(users)}." if len(users) > 1 and not settings["user"] else ""
+
+
 def all_users(settings: Settings) -> dict[str, User]:
     path = settings.home / ".infer/users.yaml"
     if not os.path.isfile(path):
