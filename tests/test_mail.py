@@ -125,7 +125,7 @@ def test_a_bad_account_gets_one_line_and_no_login(infer, inbox, dovecot, changes
 
 def test_a_server_that_dies_in_mid_call_fails_that_call_alone(infer, model, inbox, relay):
     inbox.deliver(letter())
-    relay.times = 1
+    relay.fails_at, relay.recovers = b"Subject: Hello", True
     failed, next_one = answers(infer, model, listing(), listing())
     assert "The connection to the mail server" in failed
     assert uids(next_one) == [1]
@@ -133,21 +133,21 @@ def test_a_server_that_dies_in_mid_call_fails_that_call_alone(infer, model, inbo
 
 def test_a_kept_connection_that_was_dropped_is_opened_again(infer, model, inbox, relay):
     inbox.deliver(letter())
-    relay.breaks_at, relay.times = b"EXAMINE", 1
+    relay.fails_at, relay.recovers = b"READ-ONLY", True
     assert uids(answers(infer, model, call("imap_list_mailboxes"), listing())[1]) == [1]
 
 
 def test_a_silent_server_times_out(infer, relay):
-    relay.breaks_at, relay.stalls = b"SEARCH", True
+    relay.fails_at, relay.stalls = b"Search completed", True
     assert "mail.timeout" in infer("mail", env={"INFER_MAIL_TIMEOUT": "0.5"}, status=1).stderr
 
 
-@pytest.mark.parametrize("command", [b"LOGIN", b"SEARCH"])
-def test_ctrl_c_ends_a_wait_for_the_server(infer, model, relay, command):
-    relay.breaks_at, relay.stalls = command, True
+@pytest.mark.parametrize("answer", [b"Logged in", b"Search completed"])
+def test_ctrl_c_ends_a_wait_for_the_server(infer, model, relay, answer):
+    relay.fails_at, relay.stalls = answer, True
     model.play(listing(unseen=True))
     with infer.start("check my mail") as process:
-        assert relay.broke.wait(15)
+        assert relay.failed.wait(15)
         process.send_signal(signal.SIGINT)
         assert process.wait(15) == 130
 
@@ -159,3 +159,9 @@ def test_a_user_without_the_account_neither_sees_nor_can_call_the_tools(infer, m
     assert b"imap_" not in model.requests[0].raw
     assert "no imap account" in infer("mail", "--user", "bob", status=1).stderr
     assert not dovecot.logins(inbox)
+
+
+@pytest.mark.parametrize("command", [["mail"], ["tools", "execute", "imap_list_mailboxes"]])
+def test_among_several_users_the_error_says_whom_to_name(infer, inbox, command):
+    infer.configure({"alice": {"imap": inbox.details}, "bob": {}}, "users.yaml")
+    assert "Name a user with --user: alice, bob." in infer(*command, status=1).stderr

@@ -26,7 +26,8 @@ class Handler(BaseRequestHandler):
                 return
             if source is server:
                 answers += data
-                if relay.fails_at and relay.fails_at in answers:
+                if relay.fails_at and relay.fails_at in answers and not (relay.recovers and relay.failed.is_set()):
+                    client.sendall(data.partition(relay.fails_at)[0])
                     break
             (server if source is client else client).sendall(data)
         relay.failed.set()
@@ -37,7 +38,8 @@ class Handler(BaseRequestHandler):
 class Relay(ThreadingTCPServer):
     """Use it in a `with`. Given `authority`, a path, it speaks TLS and writes its issuer's certificate there.
 
-    Instead of passing on an answer that holds the bytes `fails_at`, it hangs up, or falls silent if it `stalls`.
+    It cuts an answer off at the bytes `fails_at`, then hangs up, or falls silent if it `stalls`.
+    If it `recovers`, that happens once.
     """
 
     daemon_threads = True
@@ -46,7 +48,7 @@ class Relay(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.upstream, self.port = upstream, self.server_address[1]
         self.fails_at, self.stalls, self.failed = fails_at, stalls, threading.Event()
-        self.tls = None
+        self.tls, self.recovers = None, False
         if authority:
             issuer, self.tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
             issuer.issue_cert("127.0.0.1", "localhost").configure_cert(self.tls)
