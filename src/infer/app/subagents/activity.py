@@ -1,7 +1,7 @@
 """What a subagent does: kept for its parent to read, and shown to a user who asked for that."""
 
-from collections.abc import Callable
 import itertools
+from collections.abc import Callable
 
 from infer.core.context import Context
 from infer.core.errors import InferError
