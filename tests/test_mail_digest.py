@@ -113,3 +113,12 @@ def test_show_subagents_shows_each_request_of_the_digest(infer, model, inbox):
     assert (plain.stderr, plain.stdout) == ("", shown.stdout)
     steps = re.findall(r"\| aside-[12] (System|Input|Answer|Failed):", shown.stderr)
     assert sorted(steps) == ["Answer", "Failed", "Input", "Input", "System", "System"]
+
+
+async def test_the_chat_draws_the_digest_as_markdown(chat, model, inbox):
+    inbox.deliver(letter())
+    model.play("regular\nAnn sent [a draft].")
+    async with chat() as screen:
+        await screen.enter("/mail")
+        await screen.until("Ann (ann@example.com): Ann sent [a draft].")
+        assert "##" not in screen.text

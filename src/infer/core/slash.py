@@ -15,5 +15,9 @@ class SlashCommand(NamedTuple):
     run: Callable[[Any, str], Outcome]  # gets the chat, whose `ctx` is the context, and the text after the name
 
 
+class Formatted(str):
+    """A command's output in Markdown, for the fronts that can draw it."""
+
+
 class Leave(Exception):
     """The user has asked to end the chat."""

@@ -2,6 +2,7 @@
 
 from infer.app.chat import Chat
 from infer.core.messages import user
+from infer.core.slash import Formatted
 from infer.kits.mail import digest, hours_in
 
 
@@ -10,4 +11,4 @@ def mail(chat: Chat, text: str) -> str:
     with chat.agent.holding_log():
         written = digest(ctx, hours)
         ctx.record(user(f"/mail {hours:g}\n{ctx.prompts('mail-outside')}\n\n{written}", hidden=True, outside="/mail"))
-    return written
+    return Formatted(written)

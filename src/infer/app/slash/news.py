@@ -2,6 +2,7 @@
 
 from infer.app.chat import Chat
 from infer.core.messages import user
+from infer.core.slash import Formatted
 from infer.kits.news import digest
 
 
@@ -10,4 +11,4 @@ def news(chat: Chat, text: str) -> str:
     with chat.agent.holding_log():
         written = digest(ctx, text)
         ctx.record(user(ctx.prompts("news-digest", digest=written), hidden=True, outside="/news"))
-    return written
+    return Formatted(written)

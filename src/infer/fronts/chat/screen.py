@@ -16,10 +16,10 @@ from infer.core.context import Settings
 from infer.core.errors import Cancelled, InferError
 from infer.core.events import Front, Logged, Progress
 from infer.core.messages import Json, text_of
-from infer.core.slash import Leave
+from infer.core.slash import Formatted, Leave
 from infer.core.todos import todos_of
 from infer.fronts.chat.activity import Activity
-from infer.fronts.chat.blocks import Remark, Welcome
+from infer.fronts.chat.blocks import Remark, Reply, Welcome
 from infer.fronts.chat.composer import Composer
 from infer.fronts.chat.keyboard import Keyboard
 from infer.fronts.chat.keys import problems_of
@@ -216,7 +216,9 @@ class ChatScreen(Keyboard):
             self.say(str(outcome), "bad", "✗")
         if self.chat and _rewinds(self.chat) != self._shown:
             self._show_conversation(self.chat.ctx.log.live[:])
-        if outcome and isinstance(outcome, str):
+        if isinstance(outcome, Formatted):
+            self.transcript.add(Reply(outcome))
+        elif outcome and isinstance(outcome, str):
             self.say(outcome)
         self._take_back_steering()
 
