@@ -37,11 +37,11 @@ class PacedModel:
 
     def reply(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
         def watch(event: Event) -> None:
+            if isinstance(event, Retry) and re.search(SLOW_DOWN, event.reason):
+                with self._lock:
+                    self._notes.put(self._key, str(max(self._resume_at(), time.time() + event.wait)))
             show(event)
             if isinstance(event, Retry):
-                if re.search(SLOW_DOWN, event.reason):
-                    with self._lock:
-                        self._notes.put(self._key, str(max(self._resume_at(), time.time() + event.wait)))
                 self._wait(cancel, less=event.wait)  # the model waits that long itself
 
         self._wait(cancel)
