@@ -1,12 +1,20 @@
 """Failures that a user can act on. Their text gives the cause and the remedy, in one or two lines."""
 
+from typing import Self
+
 
 class InferError(Exception):
     status = 1
+    is_general = False  # whether any other prompt would meet it too, as with a bad key
+
+    def in_general(self) -> Self:
+        self.is_general = True
+        return self
 
 
 class UsageError(InferError):
     status = 2
+    is_general = True
 
 
 class ToolError(InferError):

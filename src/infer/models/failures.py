@@ -48,22 +48,28 @@ def failure(endpoint: Endpoint, error: Any, status: int = 0, wait: float | None 
 
     status = status or _inner_status(whole) or (400 if mentions(MISTAKEN) else 500)
     if mentions(SPENT) or status == 402:
-        return ModelError(f"{said}\nThe account's quota is spent. Add credit, or pick another model with -m.")
+        return ModelError(
+            f"{said}\nThe account's quota is spent. Add credit, or pick another model with -m."
+        ).in_general()
     if status != 429 and mentions(OVERFLOW):
         return ContextOverflow(f"{said}\nSend less, or pick a model with a larger context with -m.")
     if status == 400 and mentions(STALE_REPLAY):
         return ReplayRefused(said)
     if mentions(NO_TOOLS):
-        return ModelError(f"model '{endpoint.model}' does not support tool use. Pick another model with -m.")
+        return ModelError(
+            f"model '{endpoint.model}' does not support tool use. Pick another model with -m."
+        ).in_general()
     if status in (408, 409, 429) or (status >= 500 and not mentions(TOOLS_OFF)) or mentions("tool_use_failed"):
         return ModelUnavailable(said, wait)
     if status == 401 or (status in (400, 403) and mentions(BAD_KEY)):
         if endpoint.vendor == "bedrock" and not endpoint.key:
-            return ModelError(f"{said}\nCheck the key of the AWS profile, or sign in again with `aws sso login`.")
+            return ModelError(
+                f"{said}\nCheck the key of the AWS profile, or sign in again with `aws sso login`."
+            ).in_general()
         variable = next(iter(endpoint.provider.keys), "INFER_API_KEY")
-        return ModelError(f"{said}\nCheck the key: {variable}, -k, or api_key in the settings.")
+        return ModelError(f"{said}\nCheck the key: {variable}, -k, or api_key in the settings.").in_general()
     if status == 404:
-        return ModelError(f"{said}\nCheck the model's name and the URL, {endpoint.address}.")
+        return ModelError(f"{said}\nCheck the model's name and the URL, {endpoint.address}.").in_general()
     return ModelError(said)
 
 

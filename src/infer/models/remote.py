@@ -113,7 +113,9 @@ class RemoteModel:
         if not error.passing:
             raise ModelError(said)
         if not (error.reached or self._has_answered) and attempt >= UNREACHED_ATTEMPTS:
-            raise ModelUnavailable(f"{said}\nStart that server, or pick another model with -m; `infer status` helps.")
+            raise ModelUnavailable(
+                f"{said}\nStart that server, or pick another model with -m; `infer status` helps."
+            ).in_general()
         return ModelUnavailable(said)
 
     def _wait(self, failure: ModelUnavailable, attempt: int) -> float:
@@ -127,5 +129,5 @@ class RemoteModel:
         if failure.wait > retry["max_backoff_sec"]:
             raise ModelUnavailable(
                 f"{failure}\nIt asks for a wait of {failure.wait:.0f} s. Try then, or use another model."
-            )
+            ).in_general()
         return failure.wait

@@ -37,7 +37,7 @@ class Budget(Rule):
             raise LimitReached(
                 f"Stopped at the spending limit: this run has cost {_share(ctx, self._spent, cap)}.\n"
                 "Raise it with --max-cost."
-            )
+            ).in_general()
 
     def add(self, cost: float) -> None:
         with self._lock:
@@ -58,7 +58,7 @@ class Budget(Rule):
             raise LimitReached(
                 f"Stopped at the daily spending cap: today has cost {_share(ctx, spent, cap)} (see `infer cost`).\n"
                 f"Go on tomorrow, or raise it with `infer config set {DAY} AMOUNT`."
-            )
+            ).in_general()
 
     def _count(self, ctx: Context, reply: Message) -> None:
         cost, model = totals([reply]).cost, reply.get("model", ctx.model.name)

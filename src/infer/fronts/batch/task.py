@@ -3,20 +3,10 @@
 import json
 from typing import Any, NamedTuple
 
-from infer.core.errors import InferError, ModelError, ModelUnavailable, UsageError
+from infer.core.errors import InferError, ModelError, ModelUnavailable
 from infer.core.messages import Json, Message
 from infer.core.usage import Totals
 
-# The remedies of faults that are not the row's, so that every other row would meet them too.
-SHARED_REMEDIES = (
-    "Check the key",
-    "The account's quota is spent",
-    "Check the model's name",
-    "Start that server",
-    "It asks for a wait",
-    "Raise it with --max-cost",
-    "Go on tomorrow",
-)
 ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 
@@ -35,9 +25,9 @@ class Outcome(NamedTuple):
 
 
 def failed(error: InferError, bill: Totals) -> Outcome:
-    remedy = str(error).rpartition("\n")[2]
-    is_shared = isinstance(error, UsageError) or remedy.startswith(SHARED_REMEDIES)
-    return Outcome({"error": str(error)}, bill, is_shared, is_suspect=type(error) in (ModelError, ModelUnavailable))
+    return Outcome(
+        {"error": str(error)}, bill, error.is_general, is_suspect=type(error) in (ModelError, ModelUnavailable)
+    )
 
 
 def as_line(row: Any, result: Json) -> str:
