@@ -58,3 +58,9 @@ def test_each_sender_in_a_group_has_a_conversation_of_their_own(phone, model, in
     phone.talk("what does she like?", BOB, -5)
     assert SECRET not in heard(model)
     assert "private chat" in phone.talk("/conversations", ALICE, -5)["text"]
+
+
+def test_no_file_or_variable_can_pose_as_a_sender(infer):
+    infer.configure({"origin": {"channel": "telegram", "chat": "7", "sender": "7"}})
+    env = {"INFER_ORIGIN_CHANNEL": "telegram", "INFER_ORIGIN_SENDER": "7"}
+    assert "There is no user" in infer("--user", "telegram:7", "hello", env=env, status=2).stderr

@@ -33,6 +33,7 @@ class Settings(Protocol):
     workspace: Path
     trusted_project: Path | None  # the project's folder, if the user trusts it
     env: Mapping[str, str]  # read this, never os.environ: one process may serve several people
+    origin: tuple[str, str, str]  # the channel, chat and sender that a conversation came from, or else blanks
 
     def __getitem__(self, key: str) -> Any:
         """The value of a dotted key, such as "agent.max_turns"."""

@@ -15,11 +15,17 @@ def current_user(settings: Settings) -> User:
     if not name:
         return next(iter(users.values())) if len(users) == 1 else User("", "", {})
     if name not in users:
-        if name == f"{settings['origin.channel']}:{settings['origin.sender']}":  # a sender who has no entry
+        if is_guest(settings):
             return User(name, "", {})
         remedy = f"Choose one of: {', '.join(users)}." if users else "Add the name there, or leave out --user."
         raise UsageError(f"There is no user {name} in ~/.infer/users.yaml. {remedy}")
     return users[name]
+
+
+def is_guest(settings: Settings) -> bool:
+    """Whether the conversation is with a sender on a channel who has no entry."""
+    channel, _, sender = settings.origin
+    return bool(channel) and settings["user"] == f"{channel}:{sender}"
 
 
 def unnamed_hint(settings: Settings) -> str:

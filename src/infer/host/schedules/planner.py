@@ -24,7 +24,7 @@ class Planner:
         self._settings = settings
         self._sees_all = sees_all
         self._user = current_user(settings)
-        self._channel = settings["origin.channel"]
+        self._channel, self._chat, self._sender = settings.origin
         self.folder = Folder(settings)
 
     def all(self) -> list[Schedule]:
@@ -105,7 +105,7 @@ class Planner:
         )
 
     def _is_own(self, schedule: Schedule) -> bool:
-        is_senders = (schedule.channel, schedule.sender) == (self._channel, self._settings["origin.sender"])
+        is_senders = (schedule.channel, schedule.sender) == (self._channel, self._sender)
         return schedule.owner == self._user.name or bool(self._channel and is_senders)
 
     def _is_done(self, schedule: Schedule) -> bool:
@@ -115,8 +115,7 @@ class Planner:
         settings = self._settings
         keys = {"owner": self._user.name, "timezone": self._user.timezone}
         if self._channel:
-            chat, sender = settings["origin.chat"], settings["origin.sender"]
-            return keys | {"channel": self._channel, "recipient_id": chat, "sender": sender}
+            return keys | {"channel": self._channel, "recipient_id": self._chat, "sender": self._sender}
         return keys | {"workspace": str(settings.workspace)}
 
     def _check_times(self, schedule: Schedule) -> None:

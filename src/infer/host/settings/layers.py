@@ -26,6 +26,7 @@ class Settings:
         self.env = env
         self.project = project
         self.trusted_project: Path | None = None
+        self.origin = ("", "", "")  # no setting, so that only the daemon can say who is writing
         self.untrusted: Untrusted | None = None  # set where something was ignored for want of trust
         self.layers = [Layer("the default", {})]  # weakest first
         self.flags: Mapping[str, Any] = {}

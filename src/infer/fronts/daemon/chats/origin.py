@@ -54,8 +54,8 @@ def settings_for(daemon: Daemon, channel: str, chat: str, sender: str) -> Settin
     folder = f"guests/{id_for(f'{channel}-{sender}')}" if name is None else f"users/{id_for(name)}" if name else "owner"
     settings = moved_to(shared, shared.path("channels.workspaces") / folder)
     paths = {key: str(shared.path(key)) for key in PATHS if shared[key] and shared[key] != "off"}
-    origin = {"origin.channel": channel, "origin.chat": chat, "origin.sender": sender, "user": user}
-    for key, value in (ISOLATION | paths | origin).items():
+    settings.origin = (channel, chat, sender)
+    for key, value in (ISOLATION | paths | {"user": user}).items():
         settings.override(key, value)
     return settings
 

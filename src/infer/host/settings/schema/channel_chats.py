@@ -7,7 +7,4 @@ SETTINGS = [
     Setting("channels.approval_seconds", int, 300, "How long an approval or a question waits for its answer."),
     Setting("compact.rollover_on_idle_minutes", float, 30, "A chat this idle goes on from a summary. 0 is never."),
     Setting("sandbox.isolated", bool, False, "Show only the workspace and the system, and let no command escalate."),
-    Setting("origin.channel", str, "", "Set by the daemon: the channel that a conversation came through."),
-    Setting("origin.chat", str, "", "Set by the daemon: the chat there."),
-    Setting("origin.sender", str, "", "Set by the daemon: who wrote."),
 ]
