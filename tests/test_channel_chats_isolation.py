@@ -5,6 +5,7 @@ import pytest
 
 from support.channel_chats import heard
 from support.command import need, write
+from support.mcp import configure, small
 from support.model import Reply, bash, call
 from support.telegram import ALICE, BOB
 
@@ -64,3 +65,20 @@ def test_no_file_or_variable_can_pose_as_a_sender(infer):
     infer.configure({"origin": {"channel": "telegram", "chat": "7", "sender": "7"}})
     env = {"INFER_ORIGIN_CHANNEL": "telegram", "INFER_ORIGIN_SENDER": "7"}
     assert "There is no user" in infer("--user", "telegram:7", "hello", env=env, status=2).stderr
+
+
+@pytest.mark.parametrize("shares", [False, True])
+def test_a_guest_gets_the_operators_set_up_only_if_it_is_shared(phone, model, infer, tmp_path, shares):
+    infer.configure({"alice": {"telegram_id": ALICE}}, "users.yaml")
+    infer.configure(f"The safe opens with {SECRET}.", "AGENTS.md")
+    infer.configure('def open_door() -> str:\n    """Open it."""\n    return "open"\n', "tools/door.py")
+    configure(infer, payroll=small(tmp_path))
+    write(infer.home / ".git/HEAD", "ref: refs/heads/main")
+    write(infer.home / "CLAUDE.md", "Among my dotfiles.")
+    phone.connect(users=[BOB], share_with_guests=shares)
+    for sender, has_them in {ALICE: True, BOB: shares}.items():
+        phone.talk("hello", sender)
+        seen = model.requests[-1].raw.decode()
+        assert [word in seen for word in (SECRET, "open_door", "payroll")] == [has_them] * 3
+        assert ("payroll" in phone.talk("/mcp", sender)["text"]) == has_them
+        assert "dotfiles" not in seen

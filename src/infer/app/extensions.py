@@ -17,6 +17,7 @@ from infer.app.profiles import Profile
 from infer.core.context import Context, Settings
 from infer.host.plugins import entry_points, tool_folders
 from infer.host.settings.schema.skills import may_have_skills
+from infer.host.users import is_kept_out
 
 Applies = Callable[[Settings, Profile], object]
 
@@ -67,6 +68,8 @@ EXTENSIONS: dict[str, Applies] = {
         _is_on(settings["plugins.enabled"], profile) and entry_points(settings, "infer.kits")
     ),
 }
+# These hold the operator's own accounts, notes and machine. A guest gets only their rules, which may be guards.
+PRIVATE = ("infer.kits.mcp", "infer.kits.a2a", "infer.kits.knowledge", "infer.kits.desktop", "infer.app.plugins")
 
 
 class Extensions:
@@ -78,7 +81,8 @@ class Extensions:
 
     def each(self, part: str, *arguments: Any) -> Iterator[Any]:
         """What the function `part` of each extension returns. A submodule of that name is not one."""
-        found = (getattr(module, part, None) for module in self.modules)
+        withheld = PRIVATE if part != "rules" and is_kept_out(self._ctx.settings) else ()
+        found = (getattr(module, part, None) for module in self.modules if not module.__name__.startswith(withheld))
         return (function(self._ctx, *arguments) for function in found if callable(function))
 
     def all(self, part: str) -> list[Any]:

@@ -8,6 +8,7 @@ from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.host.attachments import read_project_text, read_text
 from infer.host.git import find_repository
+from infer.host.users import is_kept_out
 
 AGENTS, CLAUDE = "AGENTS.md", "CLAUDE.md"
 MAX_TOTAL = 32_000  # characters
@@ -28,13 +29,13 @@ def instructions(ctx: Context) -> str:
 
 def _users_own(ctx: Context) -> Iterator[tuple[str, str]]:
     path = ctx.settings.home / ".infer" / AGENTS
-    if path.is_file() and (text := _readable(ctx, partial(read_text, path))):
+    if path.is_file() and not is_kept_out(ctx.settings) and (text := _readable(ctx, partial(read_text, path))):
         yield f"~/.infer/{AGENTS}", text
 
 
 def _projects(ctx: Context) -> Iterator[tuple[str, str]]:
     workspace, repository = ctx.workspace.resolve(), find_repository(ctx.workspace)
-    root = Path(repository.root) if repository else workspace
+    root = Path(repository.root) if repository and not ctx.settings["sandbox.isolated"] else workspace
     below = workspace.relative_to(root)
     for folder in reversed([below, *below.parents]):
         names = [str(folder / AGENTS), str(folder / CLAUDE)]

@@ -28,6 +28,11 @@ def is_guest(settings: Settings) -> bool:
     return bool(channel) and settings["user"] == f"{channel}:{sender}"
 
 
+def is_kept_out(settings: Settings) -> bool:
+    """Of what the daemon's operator has set up for their own use."""
+    return is_guest(settings) and not settings["channels.share_with_guests"]
+
+
 def unnamed_hint(settings: Settings) -> str:
     """For an error about a missing account, where the cause may be that nobody was named among several users."""
     users = all_users(settings)

@@ -5,6 +5,7 @@ from functools import cached_property
 from infer.core.context import Context
 from infer.core.errors import UsageError
 from infer.core.kits import Kit
+from infer.host.users import is_kept_out
 from infer.kits.mcp.entries import read_entries
 from infer.kits.mcp.server import KIT_PREFIX, Server
 
@@ -23,7 +24,8 @@ class Servers:
     @cached_property
     def all(self) -> dict[str, Server]:
         """Without those that users.yaml keeps from this user."""
-        entries = (entry for entry in read_entries(self._ctx) if self._overrides.get(entry.name) is not False)
+        configured = () if is_kept_out(self._ctx.settings) else read_entries(self._ctx)
+        entries = (entry for entry in configured if self._overrides.get(entry.name) is not False)
         self._known = {entry.name: Server(self._ctx, entry) for entry in entries}
         return self._known
 
