@@ -152,3 +152,16 @@ async def test_a_refusal_is_shown_in_a_word(chat, model):
         await screen.until("All done.")
         assert "touch made\n   refused\n" in screen.text
         assert "Not run" not in screen.text
+
+
+async def test_the_transcript_shows_the_command_that_ran(chat, model):
+    model.play(bash("touch made"))
+    async with chat(**ASKING) as screen:
+        await asked(screen)
+        await screen.press("e")
+        await screen.until("review it")
+        await screen.press("2", "enter", "y")
+        await screen.until("All done.")
+        assert "bash (edited) touch made2" in screen.text
+        assert "The user changed" not in screen.text
+        assert "The user changed" in model.results[0]

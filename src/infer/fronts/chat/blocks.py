@@ -114,7 +114,9 @@ class ToolCall(Block):
 
     def draw(self, canvas: Canvas) -> list[Strip]:
         unfolded, result = self.is_unfolded(canvas), self.result or {}
-        title = Text.assemble((self.call.name, "bold"), " ", plain(subject_of(self.call, unfolded)))
+        call = self.call._replace(raw_arguments=result.get("edited", self.call.raw_arguments))
+        edited = (" (edited)" * ("edited" in result), "dim")
+        title = Text.assemble((call.name, "bold"), edited, " ", plain(subject_of(call, unfolded)))
         if not unfolded:
             title.truncate(canvas.width - 2, overflow="ellipsis")
         mark, style = ("○", "warning") if not result else ("✗", "bad") if result.get("error") else ("✓", "good")
@@ -138,7 +140,8 @@ class ToolCall(Block):
         if "diff" in result:
             lines = [line for line in str(result["diff"]).split("\n") if not line.startswith(("--- ", "+++ "))]
             return [(line, {"+": "good", "-": "bad"}.get(line[:1], "muted")) for line in lines]
-        return [(line, "muted") for line in text_of(result).rstrip().split("\n")] if result else []
+        lines = text_of(result).rstrip().split("\n") if result else []
+        return [(line, "muted") for line in lines["edited" in result :]]  # the first tells the model of the edit
 
 
 def _trimmed(lines: list[Strip], mark: str) -> list[Strip]:

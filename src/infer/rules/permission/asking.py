@@ -43,8 +43,9 @@ def run_if_permitted(ctx: Context, invocation: Invocation, proceed: RunCall) -> 
         return _deny(ctx, approved, latest)
     if approved.arguments != invocation.arguments:
         result = _run(ctx, approved, proceed)
-        edited = ctx.prompts("call-edited", arguments=json.dumps(approved.arguments, ensure_ascii=False))
-        return result._replace(text=f"{ctx.use(Secrets).mask(edited)}\n{result.text}")
+        edited = ctx.use(Secrets).mask(json.dumps(approved.arguments, ensure_ascii=False))
+        text = f"{ctx.prompts('call-edited', arguments=edited)}\n{result.text}"
+        return result._replace(text=text, extra={"edited": edited} | (result.extra or {}))
     if decision.always and verdict.always:
         _remember(ctx, verdict.always)
     return _run(ctx, invocation, proceed)
