@@ -120,3 +120,8 @@ def test_keys_and_pastes_are_edited_before_approval_and_keep_their_blanks(infer,
             chat.send(key)
         chat.expect("done")
     assert typed.read_text() == arrives
+
+
+def test_a_call_of_keys_is_shown_with_its_keys(infer, window, model):
+    model.play(call("pane_keys", keys=["C-l"]))
+    assert "pane_keys C-l" in infer("pair", "--yolo", "go", env=inside(window)).stderr

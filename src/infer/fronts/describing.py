@@ -15,5 +15,7 @@ def subject_of(call: Call, whole: bool = False) -> str:
     if whole and call.name != "bash":
         return " ".join(f"{key}={json.dumps(value, ensure_ascii=False):.2000}" for key, value in arguments.items())
     named = [str(arguments[key]) for key in ("command", "pattern", "path", "url", "query") if key in arguments]
-    subject = " ".join(named or (str(value) for value in arguments.values() if not isinstance(value, list | dict)))
+    values = [str(value) for value in arguments.values() if not isinstance(value, list | dict)]
+    keys = arguments.get("keys")
+    subject = " ".join(named or [*values, *map(str, keys if isinstance(keys, list) else ())])
     return subject if whole else " ↵ ".join(subject[:1000].split("\n"))
