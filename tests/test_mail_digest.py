@@ -122,3 +122,10 @@ async def test_the_chat_draws_the_digest_as_markdown(chat, model, inbox):
         await screen.enter("/mail")
         await screen.until("Ann (ann@example.com): Ann sent [a draft].")
         assert "##" not in screen.text
+
+
+def test_progress_shows_before_the_first_answer(infer, model, inbox):
+    inbox.deliver(letter())
+    terminal = infer.on_terminal("mail")
+    assert terminal.expect(["0 of 1", "Regular"]) == 0
+    terminal.close()

@@ -22,6 +22,7 @@ def for_each(ctx: Context, label: str, items: Sequence[T], work: Callable[[T], U
         except InferError as error:
             return error
 
+    ctx.front.show(Progress(label, 0, len(items)))
     with ThreadPoolExecutor(max(ctx.settings["digests.parallel"], 1)) as pool:
         attempts = [pool.submit(attempt, item) for item in items]
         try:
