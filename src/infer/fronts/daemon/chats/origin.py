@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from infer.app.worktree import moved_to
 from infer.fronts.daemon.work import Daemon
-from infer.host.channels.access import allowed_ids
+from infer.host.channels.access import allowed_ids, as_sender
 from infer.host.conversations.store import id_for
 from infer.host.settings.layers import Settings
 from infer.host.settings.schema import SCHEMA
@@ -63,7 +63,7 @@ def settings_for(daemon: Daemon, channel: str, chat: str, sender: str) -> Settin
 def registered_name(settings: Settings, channel: str, sender: str) -> str | None:
     """None for a guest. With no users.yaml a sole allowed sender is the owner, whose name is empty."""
     if users := all_users(settings):
-        ids = {str(user.details.get(f"{channel}_id") or "").strip(): name for name, user in users.items()}
+        ids = {as_sender(channel, user.details.get(f"{channel}_id")): name for name, user in users.items()}
         return ids.get(sender)
     has_list = f"channels.{channel}.allowed_users" in SCHEMA
     return "" if has_list and allowed_ids(settings, channel) == {sender} else None

@@ -33,8 +33,7 @@ class WhatsApp:
         self._latest: dict[str, str] = {}  # by chat: typing can only be shown in answer to a message
 
     def admits(self, sender: str) -> bool:
-        numbers = ("".join(filter(str.isdigit, each)) for each in allowed_ids(self._settings, self.name))
-        return bool(sender) and sender in numbers
+        return sender in allowed_ids(self._settings, self.name)
 
     def listen(self, receive: Callable[[Incoming], None], notes: Notes, stop: Cancel) -> None:
         address = self._settings["channels.whatsapp.listen"]
