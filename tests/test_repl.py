@@ -66,7 +66,7 @@ def test_a_command_is_shown_once_and_the_words_of_a_refusal_reach_the_model(infe
     terminal.sendline("no, use R instead")
     terminal.expect("All done")
     terminal.close()
-    assert "no, use R instead" in model.results[0]
+    assert b"no, use R instead" in model.requests[1].raw  # the request for a title may follow
 
 
 def test_a_failed_call_is_shown_in_plain_words(infer, model, workspace):
