@@ -122,6 +122,21 @@ def test_a_job_that_kills_its_daemon_is_given_up(errands, daemons):
         errands.result("poison")
 
 
+@on_both
+def test_a_job_outlasts_any_number_of_clean_stops_and_keeps_its_place(errands, daemons):
+    options = ERRANDS | {"env": {"INFER_DAEMON_MAX_TAKEOVERS": "1", "INFER_DAEMON_GRACE_SECONDS": "0"}}
+    errands.submit("long", "chat", wait="go")
+    errands.submit("next", "chat")
+    for starts in (1, 2):
+        daemon = daemons(**options)
+        wait_until(lambda starts=starts: len(errands.begun) == starts)
+        assert daemon.stop() == 0
+    Signals(errands.client.database).give("go", "yes")
+    daemons(**options)
+    assert [errands.result("long"), errands.result("next")] == ["yes", {}]
+    assert errands.begun == ["long"] * 3 + ["next"]
+
+
 @on_postgres
 def test_a_frozen_daemon_loses_its_jobs_and_its_lease_and_leaves_when_it_wakes(errands, daemons):
     frozen = daemons(**ERRANDS, sources=["support.errands"], env={"INFER_DAEMON_TAKEOVER_SECONDS": "3"})

@@ -95,6 +95,7 @@ class Service:
             for source in sources:
                 source.join(deadline - time.monotonic())
         self._worker.cut_off()
+        self._worker.hand_over(self._presence.id)
         self._presence.leave()
         log.info("Stopped")
 

@@ -92,6 +92,12 @@ class Worker:
                 cancel.set()
             self._changed.wait_for(lambda: not self._running, UNWIND_SECONDS)
 
+    def hand_over(self, executor: str) -> None:
+        """Put its unfinished jobs back in their places. That clears their count of takeovers: they killed nobody."""
+        if jobs := [job.workflow_id for job in self._client.running() if job.executor_id == executor]:
+            with self._client.database.explaining():
+                self._client.dbos.resume_workflows(jobs)
+
     def _run(self, job: Job) -> str:
         cancel = Cancel()
         with self._changed:
