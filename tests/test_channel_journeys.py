@@ -8,7 +8,7 @@ from support.command import wait_until, write
 from support.dovecot import letter
 from support.mail import sign_in
 from support.mcp import is_listening
-from support.model import bash, call
+from support.model import Broken, Reply, bash, call
 from support.telegram import ALICE, BOB, free_port
 from support.web import Site, html
 
@@ -106,3 +106,23 @@ def test_a_guests_schedule_runs_as_the_guest_and_once_among_two_daemons(phone, m
     assert model.results[-1].strip().endswith(f"guests/telegram-{BOB}")
     assert (len(model.requests), phone.texts(ALICE)) == (4, [])
     assert not any(b"tangerine" in request.raw for request in model.requests)
+
+
+def test_a_message_and_a_schedule_that_are_given_up_are_reported(phone, model, infer):
+    env = {"INFER_DAEMON_MAX_TAKEOVERS": "1", "INFER_DAEMON_TAKEOVER_SECONDS": "1"}
+    ask = call("ask_user", question="Which?", options=[{"label": "Red"}])
+    model.play(then=lambda request: Broken(Reply("Never done"), stall=True) if b"endless" in request.raw else ask)
+    daemon = phone.connect(env=env)
+    message = phone.say("choose")
+    question = phone.wait_for("Which?")
+    infer.configure({"cron_expression": "@every 1s", "run_once": True, "prompt": "endless"}, "schedules/slow.yaml")
+    for requests in (2, 3):
+        wait_until(lambda requests=requests: len(model.requests) == requests)
+        phone.talk("/help", chat=-5)  # by now both jobs are running
+        daemon.kill()
+        daemon = phone.connect(env=env)
+    assert "gave up" in phone.answer_to(message)["text"]
+    assert "slow" in phone.wait_for("given up")["text"]
+    assert not phone.buttons(question)
+    model.play("Hello.")
+    assert phone.talk("hello")["text"] == "Hello."

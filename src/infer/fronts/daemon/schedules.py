@@ -2,12 +2,14 @@
 
 import math
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import Json, user
 from infer.fronts.daemon.chats.origin import registered_name, settings_for
+from infer.fronts.daemon.engine.client import GIVEN_UP
 from infer.fronts.daemon.engine.logs import describe, log
 from infer.fronts.daemon.unattended import agent_for, carry_out, unless_overlapping
 from infer.fronts.daemon.work import Daemon, Job
@@ -74,7 +76,11 @@ def job_for(schedule: Schedule, due: float, now: float, *, by_hand: bool = False
 
 
 def handle(daemon: Daemon, job: Job, cancel: Cancel) -> Json | None:
-    return unless_overlapping(daemon, job, lambda: _fire(daemon, job, cancel))
+    return unless_overlapping(daemon, job, lambda: _fire(daemon, job, lambda each: _run(daemon, each, job, cancel)))
+
+
+def give_up(daemon: Daemon, job: Job) -> None:
+    _fire(daemon, job, lambda _: Run(time.time(), error=GIVEN_UP))
 
 
 def report(schedule: Schedule, run: Run) -> str:
@@ -88,14 +94,14 @@ def report(schedule: Schedule, run: Run) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _fire(daemon: Daemon, job: Job, cancel: Cancel) -> Json | None:
+def _fire(daemon: Daemon, job: Job, work: Callable[[Schedule], Run]) -> Json | None:
     folder, by_hand = Folder(daemon.settings), job.payload["by_hand"]
     file = folder.file_of(job.payload["id"])
     before = stamp(file)
     if not before or not ((schedule := folder.read(file)).enabled or by_hand):
         return None
     try:
-        run = _run(daemon, schedule, job, cancel)
+        run = work(schedule)
     except Exception as error:  # whatever it is, somebody is waiting to hear
         run = Run(time.time(), error=describe(error))
     try:

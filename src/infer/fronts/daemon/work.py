@@ -20,6 +20,7 @@ class Job(NamedTuple):
 
 
 # For each kind, a module with `handle(daemon, job, cancel)`, whose result is JSON. `cancel` is set by `stop_lane`.
+# If it has `give_up(daemon, job)`, that is called instead for a job that was cut off too often.
 HANDLERS: dict[str, str] = {
     "chat": "infer.fronts.daemon.chats.turn",
     "schedule": "infer.fronts.daemon.schedules",

@@ -76,6 +76,12 @@ def take_as_answer(daemon: Daemon, origin: Origin, incoming: Incoming) -> bool:
     return True
 
 
+def withdraw_question(daemon: Daemon, origin: Origin) -> None:
+    """One that no turn waits for would swallow the sender's next message."""
+    if pending := _pending(daemon, origin):
+        _close(daemon, origin, pending, "This question was withdrawn.")
+
+
 def _forget(daemon: Daemon, origin: Origin) -> None:
     daemon.notes.put(_note(origin), None)
 

@@ -17,6 +17,7 @@ from infer.fronts.daemon.chats.bookmarks import Anchor, Bookmarks
 from infer.fronts.daemon.chats.commands import command_in
 from infer.fronts.daemon.chats.front import ChatFront
 from infer.fronts.daemon.chats.origin import Origin, settings_for
+from infer.fronts.daemon.chats.questions import withdraw_question
 from infer.fronts.daemon.work import Daemon, Job
 from infer.host.conversations.file import Seized
 from infer.host.settings.layers import Settings
@@ -29,12 +30,8 @@ def job_for(origin: Origin, incoming: Incoming) -> Job:
 
 
 def handle(daemon: Daemon, job: Job, cancel: Cancel) -> None:
-    incoming = Incoming(**job.payload["incoming"])
-    origin = Origin(job.payload["channel"], incoming.chat, incoming.sender)
-    if origin.channel not in daemon.channels:
-        raise InferError(f"This daemon lacks the channel {origin.channel}. Give all daemons the same channels.yaml.")
-    with closing(Turn(daemon, origin, incoming, job.id, cancel)) as turn:
-        if turn.bookmarks.current.delivered == job.id or not turn.channel.admits(origin.sender):
+    with closing(_turn_for(daemon, job, cancel)) as turn:
+        if not turn.owes_answer:
             return
         try:
             with turn.front.typing():
@@ -57,6 +54,21 @@ def handle(daemon: Daemon, job: Job, cancel: Cancel) -> None:
         turn.deliver(answer)
 
 
+def give_up(daemon: Daemon, job: Job) -> None:
+    turn = _turn_for(daemon, job, Cancel())
+    withdraw_question(daemon, turn.origin)
+    if turn.owes_answer:
+        turn.deliver("I gave up on this: the daemon died each time it tried. Part of it may be done. Try asking again.")
+
+
+def _turn_for(daemon: Daemon, job: Job, cancel: Cancel) -> "Turn":
+    incoming = Incoming(**job.payload["incoming"])
+    origin = Origin(job.payload["channel"], incoming.chat, incoming.sender)
+    if origin.channel not in daemon.channels:
+        raise InferError(f"This daemon lacks the channel {origin.channel}. Give all daemons the same channels.yaml.")
+    return Turn(daemon, origin, incoming, job.id, cancel)
+
+
 class Turn:
     def __init__(self, daemon: Daemon, origin: Origin, incoming: Incoming, job: str, cancel: Cancel) -> None:
         self._daemon, self._incoming, self._cancel = daemon, incoming, cancel
@@ -70,6 +82,10 @@ class Turn:
     @property
     def agent(self) -> Agent:
         return self._agent or self._open(self.bookmarks.current.conversation)
+
+    @property
+    def owes_answer(self) -> bool:
+        return self.bookmarks.current.delivered != self.job and self.channel.admits(self.origin.sender)
 
     @cached_property
     def settings(self) -> Settings:

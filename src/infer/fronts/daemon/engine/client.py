@@ -18,6 +18,7 @@ VERSION = "1"  # DBOS leaves the jobs of another version alone, so this must not
 QUEUE = "jobs"
 WORKFLOW = "job"
 UNFINISHED = ("ENQUEUED", "PENDING")
+GIVEN_UP = "The job was given up: it was cut off more often than daemon.max_takeovers allows."
 
 
 class Client:
@@ -62,7 +63,7 @@ class Client:
         if not found:
             raise InferError(f"The queue has no job {job_id}. Finished jobs are kept for daemon.keep_days.")
         if found[0].status != "SUCCESS":
-            raise InferError("The job was given up: it was cut off more often than daemon.max_takeovers allows.")
+            raise InferError(GIVEN_UP)
         outcome = json.loads(found[0].output)
         if "error" in outcome:
             raise InferError(outcome["error"])
@@ -71,6 +72,9 @@ class Client:
     def find(self, load_output: bool = False, **filters: Any) -> list[Any]:
         with self.database.explaining():
             return self.dbos.list_workflows(load_input=False, load_output=load_output, **filters)
+
+    def takeovers_of(self, job_id: str) -> int:
+        return int(self.find(workflow_ids=[job_id])[0].recovery_attempts) - 1
 
     def running(self) -> list[Any]:
         """On any daemon, living or not."""

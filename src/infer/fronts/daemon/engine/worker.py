@@ -13,13 +13,14 @@ from dbos import error as dbos_errors
 
 from infer.core.cancel import Cancel
 from infer.core.errors import Cancelled, InferError
-from infer.fronts.daemon.engine.client import APPLICATION, QUEUE, VERSION, WORKFLOW, Client
+from infer.fronts.daemon.engine.client import APPLICATION, GIVEN_UP, QUEUE, VERSION, WORKFLOW, Client
 from infer.fronts.daemon.engine.logs import describe, log
 from infer.fronts.daemon.engine.signals import Signals
 from infer.fronts.daemon.work import HANDLERS, Daemon, Job
 
 POLL_SECONDS = 0.5  # for jobs that another process submits; this one's wake the queue
 UNWIND_SECONDS = 3
+TRIES_AT_GIVING_UP = 2
 
 
 class Worker:
@@ -47,7 +48,7 @@ class Worker:
         )
         DBOS(config=config)
 
-        @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=settings["daemon.max_takeovers"])
+        @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=settings["daemon.max_takeovers"] + TRIES_AT_GIVING_UP)
         def run(job: str) -> str:
             # In its own context, DBOS would record a handler's queries as steps, and replay them after a takeover.
             return contextvars.Context().run(self._run, Job(*json.loads(job)))
@@ -121,7 +122,12 @@ class Worker:
         try:
             if job.kind not in HANDLERS:
                 raise InferError(f"This daemon knows no job of the kind {job.kind}. Upgrade it.")
-            outcome = json.dumps({"result": import_module(HANDLERS[job.kind]).handle(self._daemon, job, cancel)})
+            handler = import_module(HANDLERS[job.kind])
+            if self._client.takeovers_of(job.id) > self._daemon.settings["daemon.max_takeovers"]:
+                if hasattr(handler, "give_up"):
+                    handler.give_up(self._daemon, job)
+                raise InferError(GIVEN_UP)
+            outcome = json.dumps({"result": handler.handle(self._daemon, job, cancel)})
         except Cancelled:
             log.info("Job cut off" if self.is_cut_off else "Job stopped", extra=about)
             return json.dumps({"error": "The job was stopped."})
