@@ -88,6 +88,7 @@ def test_only_the_sender_who_was_asked_can_answer(phone, model, infer):
 
 def test_an_approval_is_refused_when_time_is_up_and_stop_ends_a_turn(phone, model, own):
     phone.connect(approval_seconds=1)
+    assert phone.talk("/stop")["text"] == "Nothing is running."
     model.play(bash("touch made"), "Left alone.", bash("tail -f /dev/null"))
     assert phone.talk("make it")["text"] == "Left alone."
     assert "Refused: there was no answer in time." in phone.texts()

@@ -54,8 +54,8 @@ class Daemon(Protocol):
     def submit(self, job: Job) -> None:
         """It is on disk when this returns."""
 
-    def stop_lane(self, lane: str) -> None:
-        """Cancel the lane's running job, on whichever machine that is."""
+    def stop_lane(self, lane: str) -> bool:
+        """Cancel the lane's first unfinished job, on whichever machine that is. False if it has none."""
 
     def signal(self, topic: str, value: Any) -> None:
         """Only a topic's first value counts. It is kept, so that a job that runs again still finds it."""

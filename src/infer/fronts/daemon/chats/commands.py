@@ -93,7 +93,9 @@ COMMANDS = {
     "start": Command("", "", _help),
     "help": Command("", "show this", _help),
     "new": Command("", "begin a new conversation", _new),
-    "stop": Command("", "end what is running", lambda turn, text: "Send /stop by itself."),
+    "stop": Command(
+        "", "end what is running", lambda turn, text: "Send /stop by itself." if text else "Nothing is running."
+    ),
     "think": Command("MESSAGE", "answer with reasoning", _help),
     "nothink": Command("MESSAGE", "answer without", _help),
     "news": Command("[CATEGORY or SUBJECT]", "a digest of the news", _shared("news", "news")),

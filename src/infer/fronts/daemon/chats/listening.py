@@ -41,7 +41,7 @@ def _receive(daemon: Daemon, channel: str, incoming: Incoming) -> None:
     if not daemon.channels[channel].admits(incoming.sender):
         return
     origin = Origin(channel, incoming.chat, incoming.sender)
-    if incoming.text.strip().lower() == "/stop":
-        daemon.stop_lane(origin.lane)
-    elif not take_as_answer(daemon, origin, incoming):
+    if incoming.text.strip().lower() == "/stop" and daemon.stop_lane(origin.lane):
+        return
+    if not take_as_answer(daemon, origin, incoming):
         daemon.submit(turn.job_for(origin, incoming))

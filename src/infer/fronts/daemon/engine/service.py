@@ -50,8 +50,8 @@ class Service:
         self._client.submit(job)
         self._worker.wake()
 
-    def stop_lane(self, lane: str) -> None:
-        self._worker.stop_lane(lane)
+    def stop_lane(self, lane: str) -> bool:
+        return self._worker.stop_lane(lane)
 
     def signal(self, topic: str, value: Any) -> None:
         self._signals.give(topic, value)

@@ -13,7 +13,7 @@ from dbos import error as dbos_errors
 
 from infer.core.cancel import Cancel
 from infer.core.errors import Cancelled, InferError
-from infer.fronts.daemon.engine.client import APPLICATION, GIVEN_UP, QUEUE, VERSION, WORKFLOW, Client
+from infer.fronts.daemon.engine.client import APPLICATION, GIVEN_UP, QUEUE, UNFINISHED, VERSION, WORKFLOW, Client
 from infer.fronts.daemon.engine.logs import describe, log
 from infer.fronts.daemon.engine.signals import Signals
 from infer.fronts.daemon.work import HANDLERS, Daemon, Job
@@ -68,10 +68,12 @@ class Worker:
         with suppress(dbos_errors.DBOSException):  # it has stopped taking jobs
             DBOS.wake_queue(QUEUE)
 
-    def stop_lane(self, lane: str) -> None:
-        for job in self._client.running():
-            if job.queue_partition_key == lane:
-                self._signals.give(_stop_topic(job.workflow_id), True)
+    def stop_lane(self, lane: str) -> bool:
+        """Its first job may be waiting still, for a worker or after a takeover."""
+        unfinished = self._client.find(status=list(UNFINISHED), queue_name=QUEUE)
+        if jobs := [job for job in unfinished if job.queue_partition_key == lane]:
+            self._signals.give(_stop_topic(min(jobs, key=lambda job: job.priority).workflow_id), True)
+        return bool(jobs)
 
     def take_over(self, members: Callable[[], set[str]]) -> None:
         """The jobs are read first, so that those of a daemon that has only just joined are not taken."""
