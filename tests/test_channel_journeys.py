@@ -126,3 +126,12 @@ def test_a_message_and_a_schedule_that_are_given_up_are_reported(phone, model, i
     assert not phone.buttons(question)
     model.play("Hello.")
     assert phone.talk("hello")["text"] == "Hello."
+
+
+def test_a_long_turn_has_a_line_of_progress_that_ends_with_it(phone, model):
+    phone.connect(require_approval=False, progress_seconds=1)
+    model.play(bash("sleep 60"))
+    phone.say("wait")
+    progress = phone.wait_for("Working: bash")
+    phone.say("/stop")
+    assert phone.wait_for("has ended") is progress

@@ -18,7 +18,6 @@ from infer.fronts.daemon.work import Daemon
 from infer.host.secrets import Secrets
 
 TYPING_SECONDS = 4
-PROGRESS_SECONDS = 20
 LONGEST_PREVIEW = 12_000
 HEADLINE_PREVIEW = 200
 RISKS = {"safe": "Risk: low", "unknown": "", "danger": "⚠️ Risk: dangerous"}
@@ -75,20 +74,24 @@ class ChatFront:
     def _keep_company(self, over: threading.Event) -> None:
         """Progress is one message, which only a long turn gets, and which is revised in place."""
         sent: list[str] = []
-        chat, due = self._origin.chat, time.monotonic() + PROGRESS_SECONDS
+        chat, seconds = self._origin.chat, self._daemon.settings["channels.progress_seconds"]
+        due = time.monotonic() + seconds
         while not over.is_set():
             with suppress(InferError):
                 if self._is_waiting:
-                    due = time.monotonic() + PROGRESS_SECONDS
+                    due = time.monotonic() + seconds
                 elif self._doing and time.monotonic() > due:
-                    due, text = time.monotonic() + PROGRESS_SECONDS, f"Working: {self._doing}. /stop ends it."
+                    due, text = time.monotonic() + seconds, f"Working: {self._doing}. /stop ends it."
                     if sent:
                         self._channel.revise(chat, sent[-1], text)
                     else:
                         sent = self._channel.send(chat, text)
                 else:
                     self._channel.show_typing(chat)
-            over.wait(TYPING_SECONDS)
+            over.wait(min(TYPING_SECONDS, max(seconds, 1)))
+        if sent and not self._daemon.is_leaving:
+            with suppress(InferError):
+                self._channel.revise(chat, sent[-1], "The turn has ended.")
 
     def _put(self, subject: str, text: str, headline: str, labels: Sequence[str], *, takes_words: bool) -> str:
         """Some models give every call the same id, so the step is part of what names a question."""
