@@ -14,12 +14,13 @@ Secrets always go to ~/.infer, and are masked when shown.
 import sys
 from typing import Any
 
-from infer.cli import profiles
+from infer.cli import foreign_keys, profiles
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.listing import print_json, print_listing, wants_json
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.host.settings import keys, values
+from infer.host.settings.documents import is_foreign
 from infer.host.settings.editing import remove_setting, write_setting
 from infer.host.settings.keys import Key
 from infer.host.settings.layers import Settings, checked, setting_key, unknown_key
@@ -62,10 +63,12 @@ def _show(arguments: Arguments, settings: Settings) -> None:
 
 
 def _get(arguments: Arguments, settings: Settings, dotted: str = "") -> None:
-    key = keys.parse(dotted) if dotted else ()
-    if key is None:
+    if is_foreign(key := tuple(dotted.split("."))):
+        value = foreign_keys.saved_value(settings, key)
+    elif (known := keys.parse(dotted) if dotted else ()) is not None:
+        value = settings.value(known, masked=True)
+    else:
         raise unknown_key(dotted)
-    value = settings.value(key, masked=True)
     if wants_json(arguments):
         print_json(value)
     elif isinstance(value, dict | list):
@@ -81,6 +84,9 @@ def _print_yaml(value: Any) -> None:
 
 
 def _set(arguments: Arguments, settings: Settings, dotted: str, text: str) -> None:
+    if is_foreign(key := tuple(dotted.split("."))):
+        _set_foreign(arguments, settings, key, text)
+        return
     key = setting_key(dotted)
     row = keys.row_of(key)
     if key == ("profile",):
@@ -90,7 +96,7 @@ def _set(arguments: Arguments, settings: Settings, dotted: str, text: str) -> No
         raise UsageError("A file cannot name another. Use --config FILE or INFER_CONFIG.")
     is_reference = "${" in text and row.kind not in (list, dict)  # its kind shows only when it is expanded
     value = text if is_reference else checked({dotted: text})[key]
-    file = _destination(arguments, settings, key)
+    file = _destination(arguments, settings, key, is_secret=values.holds_secret(row))
     write_setting(settings, file, key, value)
     print(f"{dotted}={plain(values.mask(row, value))}")
     after = reload(settings)
@@ -98,8 +104,15 @@ def _set(arguments: Arguments, settings: Settings, dotted: str, text: str) -> No
     tell(f"Saved in {file.path}" + (f", but {holders[-1]} overrides it." if str(file.path) in holders[:-1] else "."))
 
 
-def _destination(arguments: Arguments, settings: Settings, key: Key) -> SettingsFile:
-    if "userspace" in arguments.flags or values.holds_secret(keys.row_of(key)):
+def _set_foreign(arguments: Arguments, settings: Settings, key: Key, text: str) -> None:
+    file = _destination(arguments, settings, key, is_secret=foreign_keys.is_secret(key))
+    write_setting(settings, file, key, foreign_keys.typed(text))
+    print(f"{'.'.join(key)}={plain(foreign_keys.masked(key, text))}")
+    tell(f"Saved in {file.path}.")
+
+
+def _destination(arguments: Arguments, settings: Settings, key: Key, *, is_secret: bool) -> SettingsFile:
+    if "userspace" in arguments.flags or is_secret:
         return file_for(key, settings.home / ".infer")
     return _named_file(settings) or file_for(key, settings.project.infer_folder or settings.home / ".infer")
 
@@ -111,7 +124,8 @@ def _named_file(settings: Settings) -> SettingsFile | None:
 
 def _unset(arguments: Arguments, settings: Settings, dotted: str) -> None:
     """Removes the key from the strongest place that has it."""
-    key = keys.parse(dotted) or tuple(dotted.split("."))
+    typed = tuple(dotted.split("."))
+    key = typed if is_foreign(typed) else keys.parse(dotted) or typed
     named, profile = _named_file(settings), settings.value(("profile",))
     places = [] if "userspace" in arguments.flags else [[named] if named else [], settings.project.files]
     places += [user_files(settings.home), [SettingsFile(profile_file(settings.home, profile))] if profile else []]
@@ -122,6 +136,6 @@ def _unset(arguments: Arguments, settings: Settings, dotted: str) -> None:
             remains = f" It is still set by {after.source(dotted)}." if after.given(key) else ""
             tell(f"Removed from {' and '.join(changed)}.{remains}")
             return
-    if not keys.parse(dotted):
+    if not (keys.parse(dotted) or is_foreign(key)):
         raise unknown_key(dotted)
     tell(f"No settings file has {dotted}.")

@@ -10,12 +10,22 @@ from infer.host.files import cached, stamp
 from infer.host.settings import keys
 from infer.host.settings.keys import Key
 
-# Keys and sections of inference-gateway's config.yaml that have no meaning here.
+# Keys and sections of inference-gateway's files that have no meaning here.
 FOREIGN = """
-    agent.max_concurrent_tools agent.verbose_tools chat.theme client.retry.backoff_multiplier client.retry.enabled
-    client.retry.retryable_status_codes conversation.title_generation.interval export
-    gateway.docker gateway.exclude_models gateway.include_models gateway.oci logging storage.d1
-    tools.agent.mode tools.edit.strict_whitespace tools.grep.backend
+    a2a.cache.enabled a2a.task.background_monitoring a2a.task.backoff_multiplier a2a.task.completed_task_retention
+    a2a.task.polling_strategy a2a.task.status_poll_seconds
+    agent.context agent.max_concurrent_tools agent.system_prompt_with_defaults claude_code.max_turns
+    client.retry.backoff_multiplier client.retry.enabled client.retry.retryable_status_codes
+    computer_use.floating_window computer_use.screenshot.buffer_size computer_use.screenshot.capture_interval
+    computer_use.screenshot.log_captures computer_use.screenshot.max_height computer_use.screenshot.max_width
+    computer_use.screenshot.show_overlay computer_use.screenshot.temp_dir
+    container_runtime conversation.title_generation.interval export
+    gateway.debug gateway.docker gateway.exclude_models gateway.include_models gateway.oci gateway.standalone_binary
+    gateway.vision_enabled git image logging mcp.liveness_probe_enabled mcp.liveness_probe_interval mcp.max_retries
+    prompts.agent.system_prompt_auto prompts.agent.system_prompt_plan prompts.agent.system_reminders
+    prompts.conversation prompts.git prompts.init speech_to_text.binary_path speech_to_text.engine storage.d1
+    tools.bash.background_shells tools.edit.strict_whitespace tools.grep.backend tools.web_fetch.cache
+    tools.web_search.engines web.servers web.ssh web.tmux
 """
 
 
@@ -81,6 +91,10 @@ def read_settings(home: Path, path: Path, section: Key) -> tuple[dict[Key, Any],
     return {tuple(key): value for key, value in pairs}, notice
 
 
+def is_foreign(key: Key) -> bool:
+    return any(f"{'.'.join(key)}.".startswith(f"{each}.") for each in FOREIGN.split())
+
+
 def entries(mapping: dict[str, Any], section: Key, within: Key = ()) -> Iterator[Entry]:
     for name, value in mapping.items():
         key = keys.below(section, name)
@@ -88,7 +102,7 @@ def entries(mapping: dict[str, Any], section: Key, within: Key = ()) -> Iterator
             key = keys.parse(name, section) or key
         if found := keys.find(key):
             yield Entry((*within, name), found[1], value, known=True)
-        elif isinstance(value, dict) and keys.is_section(key):
+        elif isinstance(value, dict) and (keys.is_section(key) or is_foreign(key)):
             yield from entries(value, key, (*within, name))
         else:
             yield Entry((*within, name), key, value, known=False)
@@ -101,7 +115,7 @@ def _sort_out(path: Path, section: Key) -> tuple[list[tuple[Key, Any]], str]:
         if value in (None, ""):  # generated files are full of blanks, which must not hide a weaker file's values
             continue
         if not is_known:
-            if ".".join(key) not in FOREIGN.split():
+            if not is_foreign(key):
                 unknown.append(".".join(key) + _first_leaf(value))
         elif key not in known or key == section + spelling:  # the proper spelling beats the others
             known[key] = value

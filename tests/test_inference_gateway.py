@@ -1,0 +1,55 @@
+"""What users of inference-gateway/cli type, and the files that they have."""
+
+import json
+
+import pytest
+
+WITHOUT_MEANING = {
+    "config.yaml": """
+container_runtime: {type: docker}
+gateway: {standalone_binary: true, vision_enabled: true}
+claude_code: {max_turns: 10}
+speech_to_text: {engine: whisper.cpp, binary_path: /opt/whisper-cli}
+image: {clipboard_optimize: {enabled: true}}
+agent: {system_prompt_with_defaults: true, context: {git_context_enabled: true}}
+tools:
+  bash: {background_shells: {enabled: true, max_concurrent: 5}}
+  web_fetch: {cache: {enabled: true}}
+  web_search: {engines: [duckduckgo]}
+a2a: {cache: {enabled: true}, task: {polling_strategy: exponential}}
+web: {tmux: true, ssh: {enabled: false}, servers: []}
+""",
+    "mcp.yaml": "{liveness_probe_enabled: true, liveness_probe_interval: 10, max_retries: 10}",
+    "computer_use.yaml": "{floating_window: {enabled: true}, screenshot: {capture_interval: 3, buffer_size: 5}}",
+    "prompts.yaml": "{agent: {system_prompt_plan: Plan.}, init: {prompt: Look.}, git: {commit_message: {a: b}}}",
+}
+
+
+def test_keys_that_mean_nothing_here_pass_in_silence(infer):
+    for name, text in WITHOUT_MEANING.items():
+        infer.configure(text, name)
+    assert infer("config", "show").stderr == ""
+    infer.configure("gateway: {dockers: true}")
+    assert "gateway.dockers" in infer("config", "show").stderr
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("export.summary_model", "a/b"),
+        ("tools.grep.backend", "ripgrep"),
+        ("tools.bash.background_shells.enabled", False),
+    ],
+)
+def test_such_a_key_can_be_set_read_and_unset(infer, home, key, value):
+    infer("config", "set", key, str(value).lower())
+    read = infer("config", "get", key, "--format", "json")
+    assert (json.loads(read.stdout), read.stderr) == (value, "")
+    infer("config", "unset", key)
+    assert key.split(".")[-1] not in (home / ".infer/config.yaml").read_text()
+
+
+def test_a_token_among_them_is_masked_and_kept_out_of_the_project(infer, workspace):
+    infer("init")
+    shown = infer("config", "set", "storage.d1.api_token", "hush").stdout + infer("config", "get", "storage.d1").stdout
+    assert "hush" not in shown + (workspace / ".infer/config.yaml").read_text()
