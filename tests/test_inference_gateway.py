@@ -53,3 +53,14 @@ def test_a_token_among_them_is_masked_and_kept_out_of_the_project(infer, workspa
     infer("init")
     shown = infer("config", "set", "storage.d1.api_token", "hush").stdout + infer("config", "get", "storage.d1").stdout
     assert "hush" not in shown + (workspace / ".infer/config.yaml").read_text()
+
+
+def test_remote_has_a_system_prompt_of_its_own(infer, model):
+    infer("agent", "--remote", "hello")
+    infer.configure("agent: {system_prompt_remote: Be a pager.}", "prompts.yaml")
+    infer("agent", "--remote", "hello")
+    infer("agent", "hello")
+    built_in, own, usual = (seen.messages[0]["content"] for seen in model.requests)
+    assert "away from" in built_in
+    assert own.startswith("Be a pager.")
+    assert "pager" not in usual

@@ -16,6 +16,7 @@ from infer.app.agent import Agent
 from infer.app.mentions import attach, compose, transcript, with_attachments
 from infer.app.prefixes import split_prefixes
 from infer.app.profiles import CODING
+from infer.app.system_prompt import KEY
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.start import resumed, settled, with_flagged_video
 from infer.core.errors import UsageError
@@ -26,11 +27,13 @@ from infer.fronts.pipe import REFUSED, SILENT_SECONDS, read_stdin
 from infer.fronts.unattended import Unattended
 from infer.fronts.unattended.stream import Stream
 from infer.host.attachments import is_recording, read_image
+from infer.host.prompts import PromptFiles
 from infer.host.settings.layers import Settings
 
 FLAGS = [
     Flag("--require-approval", "Ask before changes: approval_request on stdout, approval_response on stdin"),
     Flag("--heartbeat", "Use the system prompt of the daemon's heartbeat"),
+    Flag("--remote", "Use the system prompt for a user who is away from this machine"),
     Flag("--result-file", "Write the answer and the outcome to this file, as JSON", "FILE"),
     Flag("--worktree", 'Work in a git worktree and branch of its own: --worktree [NAME] "TASK"', "[NAME]"),
 ]
@@ -56,6 +59,8 @@ def run(arguments: Arguments, settings: Settings) -> int:
             from infer.app.heartbeat import use_heartbeat_prompt
 
             use_heartbeat_prompt(settings)
+        elif "remote" in flags:
+            settings.override(KEY, settings[f"{KEY}_remote"] or PromptFiles(settings)("remote"))
         resume = resumed(arguments, settings, CODING)
         agent = stack.enter_context(Agent(settings, CODING, front, resume=resume, rules=rules))
         if "require-approval" in flags and "agent.mode" not in arguments.overrides and agent.ctx.mode != "plan":

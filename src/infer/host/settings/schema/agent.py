@@ -21,6 +21,7 @@ SETTINGS = [
         harmless=True,
         aliases=("agent.custom_instructions",),
     ),
+    Setting("prompts.agent.system_prompt_remote", str, "", "Replaces the system prompt of `infer agent --remote`."),
     Setting("agent.role", str, "", "Takes the system prompt from `~/.config/infer/roles/NAME.md`."),
     Setting("agent.mode", ("", "plan", "standard", "auto", "yolo"), "", "What needs approval. Default: by front."),
     Setting("session", str, "", "A file that holds the conversation, instead of the store."),
