@@ -4,10 +4,12 @@ from contextlib import closing
 
 import psycopg
 import pytest
+import sqlalchemy as sa
 
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.fronts.daemon.engine.client import Client
+from infer.fronts.daemon.engine.database import Notes
 from infer.fronts.daemon.engine.signals import Signals
 from infer.fronts.daemon.work import Job
 from infer.host.settings.load import load
@@ -213,3 +215,16 @@ def test_a_bad_setting_is_explained(infer, env, status, reason):
     said = infer("daemon", env=env, status=status).stderr
     assert reason in said
     assert PASSWORD not in said
+
+
+@on_postgres
+def test_a_note_needs_no_commit_after_it_is_sent(errands):
+    database, states = errands.client.database, []
+
+    @sa.event.listens_for(database.engine, "after_cursor_execute")
+    def look(connection, cursor, *_):
+        states.append(cursor.connection.info.transaction_status.name)
+
+    Notes(database).put("sent", "yes")
+    assert Notes(database).get("sent") == "yes"
+    assert states == ["IDLE", "INTRANS"]

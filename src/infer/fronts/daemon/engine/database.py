@@ -46,6 +46,7 @@ class Database:
             self.url, connect_args=options, max_overflow=3, pool_pre_ping=not self.is_local, hide_parameters=True
         )
         sa.event.listen(self.engine, "connect", self._prepare_connection)
+        self._at_once = self.engine if self.is_local else self.engine.execution_options(isolation_level="AUTOCOMMIT")
 
     def has_tables(self) -> bool:
         with self.transaction() as connection:
@@ -64,8 +65,8 @@ class Database:
             yield connection
 
     def change(self, statement: sa.Executable) -> int:
-        """How many rows it changed."""
-        with self.transaction() as connection:
+        """How many rows it changed. On a server it has no COMMIT to wait for, and outlasts a crash once it is sent."""
+        with self.explaining(), self._at_once.begin() as connection:
             return connection.execute(statement).rowcount
 
     def rows(self, query: sa.Executable) -> list[Any]:
