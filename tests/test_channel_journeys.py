@@ -9,7 +9,7 @@ from support.dovecot import letter
 from support.mail import sign_in
 from support.mcp import is_listening
 from support.model import Broken, Reply, bash, call
-from support.telegram import ALICE, BOB, free_port
+from support.telegram import ALICE, BOB, ApiError, free_port
 from support.web import Site, html
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
@@ -135,3 +135,10 @@ def test_a_long_turn_has_a_line_of_progress_that_ends_with_it(phone, model):
     progress = phone.wait_for("Working: bash")
     phone.say("/stop")
     assert phone.wait_for("has ended") is progress
+
+
+def test_an_answer_outlasts_an_outage_of_the_messenger(phone, model):
+    phone.connect()
+    phone.faults["sendMessage"] = [ApiError(502, "Bad Gateway")] * 4
+    assert phone.talk("hello")["text"] == "All done."
+    assert len(model.requests) == 1

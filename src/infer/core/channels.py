@@ -4,6 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from infer.core.cancel import Cancel
+from infer.core.errors import InferError
+
+
+class Unavailable(InferError):
+    """The messenger is down or out of reach, so the same call may work later."""
 
 
 class Attachment(NamedTuple):

@@ -11,6 +11,7 @@ from infer.core.messages import Json, user
 from infer.fronts.daemon.chats.origin import registered_name, settings_for
 from infer.fronts.daemon.engine.client import GIVEN_UP
 from infer.fronts.daemon.engine.logs import describe, log
+from infer.fronts.daemon.sending import send_patiently
 from infer.fronts.daemon.unattended import agent_for, carry_out, unless_overlapping
 from infer.fronts.daemon.work import Daemon, Job
 from infer.host.channels.access import allowed_ids
@@ -76,11 +77,11 @@ def job_for(schedule: Schedule, due: float, now: float, *, by_hand: bool = False
 
 
 def handle(daemon: Daemon, job: Job, cancel: Cancel) -> Json | None:
-    return unless_overlapping(daemon, job, lambda: _fire(daemon, job, lambda each: _run(daemon, each, job, cancel)))
+    return unless_overlapping(daemon, job, lambda: _fire(daemon, job, cancel, _run))
 
 
 def give_up(daemon: Daemon, job: Job) -> None:
-    _fire(daemon, job, lambda _: Run(time.time(), error=GIVEN_UP))
+    _fire(daemon, job, Cancel(), lambda *_: Run(time.time(), error=GIVEN_UP))
 
 
 def report(schedule: Schedule, run: Run) -> str:
@@ -94,18 +95,20 @@ def report(schedule: Schedule, run: Run) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _fire(daemon: Daemon, job: Job, work: Callable[[Schedule], Run]) -> Json | None:
+def _fire(
+    daemon: Daemon, job: Job, cancel: Cancel, work: Callable[[Daemon, Schedule, Job, Cancel], Run]
+) -> Json | None:
     folder, by_hand = Folder(daemon.settings), job.payload["by_hand"]
     file = folder.file_of(job.payload["id"])
     before = stamp(file)
     if not before or not ((schedule := folder.read(file)).enabled or by_hand):
         return None
     try:
-        run = work(schedule)
+        run = work(daemon, schedule, job, cancel)
     except Exception as error:  # whatever it is, somebody is waiting to hear
         run = Run(time.time(), error=describe(error))
     try:
-        _deliver(daemon, schedule, report(schedule, run))
+        _deliver(daemon, schedule, report(schedule, run), cancel)
     except InferError as error:
         run = run._replace(error=run.error or f"The result could not be sent: {error}")
     folder.record(schedule.id, run)
@@ -143,13 +146,13 @@ def _is_admitted(daemon: Daemon, schedule: Schedule) -> bool:
     return schedule.channel in daemon.channels and daemon.channels[schedule.channel].admits(schedule.sender)
 
 
-def _deliver(daemon: Daemon, schedule: Schedule, text: str) -> None:
+def _deliver(daemon: Daemon, schedule: Schedule, text: str, cancel: Cancel) -> None:
     if schedule.channel:
         if _is_admitted(daemon, schedule):
-            daemon.channels[schedule.channel].send(schedule.recipient_id, text)
+            send_patiently(daemon.channels[schedule.channel], schedule.recipient_id, text, cancel)
     elif chats := _own_chats(daemon, schedule.owner):
         channel, chat = chats[0]
-        daemon.channels[channel].send(chat, text)
+        send_patiently(daemon.channels[channel], chat, text, cancel)
 
 
 def _own_chats(daemon: Daemon, owner: str) -> list[tuple[str, str]]:

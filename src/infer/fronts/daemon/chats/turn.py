@@ -18,6 +18,7 @@ from infer.fronts.daemon.chats.commands import command_in
 from infer.fronts.daemon.chats.front import ChatFront
 from infer.fronts.daemon.chats.origin import Origin, settings_for
 from infer.fronts.daemon.chats.questions import withdraw_question
+from infer.fronts.daemon.sending import send_patiently
 from infer.fronts.daemon.work import Daemon, Job
 from infer.host.conversations.file import Seized
 from infer.host.settings.layers import Settings
@@ -108,7 +109,8 @@ class Turn:
         return self._run(joined(self._prompt(text, quotes=not self._find_thread()), keys))
 
     def deliver(self, answer: str) -> None:
-        sent = self.channel.send(self.origin.chat, answer.strip() or "(No answer.)", reply_to=self._incoming.message)
+        text = answer.strip() or "(No answer.)"
+        sent = send_patiently(self.channel, self.origin.chat, text, self._cancel, self._incoming.message)
         self.bookmarks.save(self.bookmarks.current._replace(delivered=self.job, active=time.time()))
         if self._anchor:
             self.bookmarks.anchor([self._incoming.message, *sent], self._anchor)

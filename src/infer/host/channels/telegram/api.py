@@ -15,6 +15,7 @@ from telegram import Bot, error
 from telegram.request import HTTPXRequest
 
 from infer.core.cancel import Cancel
+from infer.core.channels import Unavailable
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.background_loop import BackgroundLoop
@@ -96,7 +97,7 @@ class Api:
                 is_unreachable = isinstance(failure, error.Forbidden) or "chat not found" in reason.lower()
                 remedy = " Check the chat's id, and write to the bot from there first." * is_unreachable
                 return Rejected(f"Telegram refused: {reason}.{remedy}")
-        return InferError(f"Telegram is not available: {reason}.")
+        return Unavailable(f"Telegram is not available: {reason}.")
 
 
 async def _insist(call: Callable[[], Call[T]]) -> T:

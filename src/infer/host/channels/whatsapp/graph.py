@@ -6,6 +6,7 @@ from time import sleep
 from urllib.parse import quote
 
 from infer.core.cancel import Cancel
+from infer.core.channels import Unavailable
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.messages import Json
@@ -66,7 +67,8 @@ class Graph:
                 return self._once(HttpRequest(url, headers, body))
             except HttpError as failure:
                 if not (failure.passing and (wait := next(waits, 0))):
-                    raise InferError(f"WhatsApp: {failure}".replace(self._token, "…")) from None
+                    kind_of_error = Unavailable if failure.passing else InferError
+                    raise kind_of_error(f"WhatsApp: {failure}".replace(self._token, "…")) from None
                 sleep(wait)
 
     def _once(self, request: HttpRequest) -> bytes:
