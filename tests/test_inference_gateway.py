@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from support.mcp import configure, small
+
 WITHOUT_MEANING = {
     "config.yaml": """
 container_runtime: {type: docker}
@@ -64,3 +66,26 @@ def test_remote_has_a_system_prompt_of_its_own(infer, model):
     assert "away from" in built_in
     assert own.startswith("Be a pager.")
     assert "pager" not in usual
+
+
+def execute(infer, tool, status=0, **arguments):
+    return infer("tools", "execute", tool, json.dumps(arguments), status=status).stdout
+
+
+def test_memory_is_written_read_and_deleted_by_its_old_name(infer):
+    execute(infer, "Memory", operation="write", name="tabs", description="Indents", type="user", content="Uses tabs")
+    assert "Uses tabs" in execute(infer, "Memory", operation="read", name="tabs")
+    assert "tabs" in execute(infer, "Memory", operation="read")
+    execute(infer, "Memory", operation="delete", name="tabs")
+    assert "no entity" in execute(infer, "Memory", status=1, operation="read", name="tabs")
+
+
+def test_a_to_do_may_have_an_id(infer):
+    assert "0 of 1" in execute(infer, "TodoWrite", todos=[{"id": "1", "content": "Eat", "status": "pending"}])
+
+
+def test_an_mcp_tool_runs_by_its_old_name_by_hand_and_in_a_shortcut(infer, tmp_path):
+    configure(infer, my_server=small(tmp_path))
+    assert execute(infer, "MCP_my_server_pid").strip().isdecimal()
+    infer.configure("shortcuts: [{name: pid, tool: MCP_my_server_pid}]", "shortcuts/own.yaml")
+    assert infer("repl", "--allow-tool", "my_server__pid", stdin="/pid\n").stdout.strip().isdecimal()

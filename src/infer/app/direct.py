@@ -15,7 +15,7 @@ from infer.core.loop import run_call
 from infer.core.messages import Call, user
 from infer.core.tools import Invocation, Result
 from infer.host.sandbox.shell import FULL
-from infer.host.settings.keys import below
+from infer.host.tool_names import in_our_words
 from infer.host.users import unnamed_hint
 from infer.kits.shell import LONGEST_TIMEOUT, bash
 from infer.rules.permission.steps import step_needed
@@ -67,7 +67,11 @@ def run_directly(agent: Agent, typed: str) -> str:
 
 def run_tool(ctx: Context, name: str, json_text: str) -> Result:
     """As if the user had approved it. The sandbox and deny rules hold."""
-    call = Call(f"by-hand-{os.urandom(6).hex()}", _proper_name(ctx, name), json_text)
+    ours, arguments = in_our_words(ctx.tools, name, Call("", name, json_text).arguments)
+    if not ctx.tools.may_have(ours):
+        remedy = f"See `infer tools list`. {unnamed_hint(ctx.settings)}".rstrip()
+        raise ToolError(f"There is no tool {name}, or it is switched off. {remedy}")
+    call = Call(f"by-hand-{os.urandom(6).hex()}", ours, json.dumps(arguments, ensure_ascii=False))
     front, ctx.front = ctx.front, Consenting(ctx, call)
     try:
         return run_call(ctx, call)
@@ -105,11 +109,3 @@ def _keywords(bracketed: str) -> dict[str | None, object]:
 
 def _value(node: ast.expr) -> object:
     return JSON_WORDS[node.id] if isinstance(node, ast.Name) and node.id in JSON_WORDS else ast.literal_eval(node)
-
-
-def _proper_name(ctx: Context, name: str) -> str:
-    for spelling in (name, below(("tools",), name)[-1]):
-        if any(kit.may_have(spelling) for kit in ctx.tools.kits.values()):
-            return spelling
-    remedy = f"See `infer tools list`. {unnamed_hint(ctx.settings)}".rstrip()
-    raise ToolError(f"There is no tool {name}, or it is switched off. {remedy}")

@@ -34,6 +34,9 @@ class Toolbox:
         waiting = [kit for kit in self.kits.values() if kit.summary and kit.name not in names]
         return [*tools, self._loader(waiting)] if waiting else tools
 
+    def may_have(self, name: str) -> bool:
+        return any(kit.may_have(name) for kit in self.kits.values())
+
     def find(self, name: str) -> Tool:
         """Any enabled tool, whether or not its kit was loaded."""
         for kit in self.kits.values():

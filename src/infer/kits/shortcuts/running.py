@@ -14,9 +14,9 @@ from infer.core.slash import Outcome
 from infer.host.bash.risk import risk_of
 from infer.host.programs import run_program, scratch_file
 from infer.host.sandbox.shell import FULL
-from infer.host.settings.keys import below
 from infer.host.settings.places import absolute
 from infer.host.tables import table
+from infer.host.tool_names import in_our_words
 from infer.kits.shortcuts.templates import command_line, fill
 
 TIMEOUT = 600
@@ -75,7 +75,7 @@ class Run:
     def _call_tool(self) -> str:
         given = self._shortcut.get("tool_args", {})
         arguments = {k: fill(v, {"input": self._text}) if isinstance(v, str) else v for k, v in given.items()}
-        tool = below(("tools",), self._shortcut["tool"])[-1]
+        tool, arguments = in_our_words(self._ctx.tools, self._shortcut["tool"], arguments)
         result = run_call(self._ctx, Call("shortcut", tool, json.dumps(arguments)))
         if result.error:
             raise InferError(f"{self._name} failed: {result.text}")
