@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.mcp import configure, small
+from support.model import call
 
 WITHOUT_MEANING = {
     "config.yaml": """
@@ -89,3 +90,28 @@ def test_an_mcp_tool_runs_by_its_old_name_by_hand_and_in_a_shortcut(infer, tmp_p
     assert execute(infer, "MCP_my_server_pid").strip().isdecimal()
     infer.configure("shortcuts: [{name: pid, tool: MCP_my_server_pid}]", "shortcuts/own.yaml")
     assert infer("repl", "--allow-tool", "my_server__pid", stdin="/pid\n").stdout.strip().isdecimal()
+
+
+def test_tools_are_switched_off_by_their_old_names(infer, model, tmp_path):
+    configure(infer, s=small(tmp_path))
+    off = {"enabled": False}
+    a2a = {"agents": [model.url], "tools": {"submit_task": off}}
+    infer.configure({"tools": {"Memory": off, "MCP_s_crash": off, "A2A_QueryTask": off}, "a2a": a2a})
+    on = {row["name"] for row in json.loads(infer("tools", "list", "--format", "json").stdout) if row["enabled"]}
+    assert {"s__pid", "a2a_query_agent"} <= on
+    assert not on & {"memory_store", "s__crash", "a2a_submit_task", "a2a_query_task"}
+
+
+def test_approval_is_required_by_the_old_names(infer, model):
+    asks = {"require_approval": True}
+    infer.configure({"tools": {"Memory": asks}, "a2a": {"agents": [model.url], "tools": {"query_agent": asks}}})
+    model.play(call("memory_store", entity_id="tabs"), call("a2a_query_agent", agent_url=model.url))
+    infer("agent", "go", status=3)
+    assert ["require approval" in result for result in model.results] == [True, True]
+
+
+def test_a_variable_may_use_the_old_name_of_a_tool(infer, model):
+    infer("agent", "go", env={"INFER_TOOLS_TODO_WRITE_ENABLED": "false"})
+    infer("agent", "go", env={"INFER_PROMPTS_TOOLS_TODO_WRITE_DESCRIPTION": "Chores."})
+    assert "todo" not in model.requests[0].tool_names
+    assert b"Chores." in model.requests[1].raw

@@ -36,7 +36,7 @@ def _with_wildcard(variable: str, in_files: Iterable[Key]) -> Key | None:
             names = (key[len(before)] for key in in_files if list(key[: len(before)]) == before)
             matching = (name for name in names if keys.variable_name(pattern.replace("*", name)) == variable)
             name = next(matching, variable.removeprefix(start).removesuffix(end).lower())
-            found = keys.find((*before, name, *after))
+            found = keys.find((*keys.below(tuple(before), name), *after))
             return found and found[1]
     return None
 
