@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.command import write
 from support.mcp import configure, small
 from support.model import call
 
@@ -115,3 +116,9 @@ def test_a_variable_may_use_the_old_name_of_a_tool(infer, model):
     infer("agent", "go", env={"INFER_PROMPTS_TOOLS_TODO_WRITE_DESCRIPTION": "Chores."})
     assert "todo" not in model.requests[0].tool_names
     assert b"Chores." in model.requests[1].raw
+
+
+def test_resuming_an_old_conversation_says_how_to_convert_it(infer, workspace):
+    infer.configure("storage: {jsonl: {path: .infer/conversations}}")
+    write(workspace / ".infer/conversations/abc.jsonl", '{"type":"entry","entry":{"message":{"role":"user"}}}\n')
+    assert "infer import inference-gateway" in infer("agent", "more", "--session-id", "abc", status=1).stderr

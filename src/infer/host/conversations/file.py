@@ -53,13 +53,15 @@ class ConversationFile:
         self._known = _state(self.path)
         try:
             data = self.path.read_bytes()
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return []
         # Only "\n" ends a line: U+2028 may stand inside a message. NULs are what a power cut leaves.
         lines = [line for line in data.replace(b"\0", b"\n").split(b"\n") if line.strip(b" \t\r\xef\xbb\xbf")]
         entries = [entry for entry in map(parse_entry, lines) if entry]
         if lines and not entries and not _is_torn_entry(lines[0]):
-            raise NoConversation(f"{self.path} is not a conversation (one JSON message a line), so it was left alone.")
+            problem = f"{self.path} is not a conversation (one JSON message a line), so it was left alone."
+            is_old = b'"type":"entry"' in data or b'"type":"meta"' in data
+            raise NoConversation(problem + "\n`infer import inference-gateway` converts it." * is_old)
         if skipped := len(lines) - len(entries):
             self._notify(f"Skipped {skipped} damaged {'line' if skipped == 1 else 'lines'} of {self.path}.")
         return entries
@@ -146,7 +148,14 @@ def parse_entry(line: bytes) -> Message | None:
         texts = [text_of(entry), *images_of(entry), *(part for call in calls_of(entry) for part in call)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
+    for key in ("usage", "cost"):  # these are added up, and the message is worth keeping without them
+        if key in entry and not _is_figures(entry[key]):
+            del entry[key]
     return entry if entry.get("role") in ROLES and all(isinstance(text, str) for text in texts) else None
+
+
+def _is_figures(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(figure, int | float) for figure in value.values())
 
 
 def _state(path: Path) -> tuple[int, ...]:
