@@ -108,7 +108,7 @@ def test_approval_is_required_by_the_old_names(infer, model):
     infer.configure({"tools": {"Memory": asks}, "a2a": {"agents": [model.url], "tools": {"query_agent": asks}}})
     model.play(call("memory_store", entity_id="tabs"), call("a2a_query_agent", agent_url=model.url))
     infer("agent", "go", status=3)
-    assert ["require approval" in result for result in model.results] == [True, True]
+    assert ["needs the approval" in result for result in model.results] == [True, True]
 
 
 def test_a_variable_may_use_the_old_name_of_a_tool(infer, model):

@@ -11,6 +11,7 @@ from infer.core.errors import ToolError
 from infer.core.kits import Kit
 from infer.core.messages import Json
 from infer.core.tools import Tool
+from infer.host.tool_settings import tool_switch
 from infer.kits.mcp.entries import Entry
 from infer.kits.mcp.listing import SavedListing, safe_name
 
@@ -58,7 +59,7 @@ class Server:
 
         settings = self.ctx.settings
         listed = tools_in(self, self.saved.read() or self.connect())
-        return [tool for tool in listed if settings[f"tools.{tool.name}.enabled"] is not False]
+        return [tool for tool in listed if tool_switch(settings, tool.name, "enabled") is not False]
 
     def connect(self) -> Json:
         """Its listing as it is now."""

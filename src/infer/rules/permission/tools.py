@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from infer.core.messages import Message, calls_of, text_of
 from infer.core.tools import CHANGES, Effect, Invocation, Tool
+from infer.host.tool_settings import tool_switch
 from infer.rules.permission.policy import TOOL, WRITES, Always, Policy, Verdict
 
 LEAVES_SANDBOX = Effect.SENDS | Effect.ACTS
@@ -21,7 +22,7 @@ def judge_tool(policy: Policy, tool: Tool, *, is_own: bool, follows_link: bool, 
         return Verdict("ask", insistence, f"`{name}` {insistence}. Run it?", "Only --yolo runs it unasked.")
     if any(fnmatchcase(name, pattern) for pattern in settings["tools.safety.allow_tools"]):
         return Verdict("allowed", "is granted by name")
-    required = settings[f"tools.{name}.require_approval"]
+    required = tool_switch(settings, name, "require_approval")
     by_name = Always(TOOL, [name])
     if required:
         return _ask(name, "is set to require approval", None)

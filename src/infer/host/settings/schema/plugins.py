@@ -20,6 +20,8 @@ SETTINGS = [
     Setting("agents.agents", list, [], "A2A agents: the list `agents` in agents.yaml.", fields=AGENT),
     Setting("a2a.enabled", bool, None, "Whether the model may use A2A agents. Default: yes, except in the pipe."),
     Setting("a2a.agents", list, [], "The URLs of further A2A agents."),
+    Setting("a2a.tools.*.enabled", bool, None, "Switches one of its tools, such as `submit_task`, off."),
+    Setting("a2a.tools.*.require_approval", bool, None, "Whether that tool asks first. Default: by mode."),
     Setting("a2a.cache.ttl", float, 300, "For how many seconds an agent's card is kept."),
     Setting("a2a.task.initial_poll_interval_sec", float, 2, "The first wait between looks at a task. It doubles."),
     Setting("a2a.task.max_poll_interval_sec", float, 60, "The longest wait between looks at a task."),
