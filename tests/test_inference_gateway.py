@@ -122,3 +122,9 @@ def test_resuming_an_old_conversation_says_how_to_convert_it(infer, workspace):
     infer.configure("storage: {jsonl: {path: .infer/conversations}}")
     write(workspace / ".infer/conversations/abc.jsonl", '{"type":"entry","entry":{"message":{"role":"user"}}}\n')
     assert "infer import inference-gateway" in infer("agent", "more", "--session-id", "abc", status=1).stderr
+
+
+def test_its_actions_whose_keys_are_fixed_here_are_no_fault(infer):
+    bindings = {"plan_approval_plan_approval_reject": {"keys": ["n"]}, "text_editing_move_to_end": {"keys": ["ctrl+e"]}}
+    infer.configure({"enabled": True, "bindings": bindings}, "keybindings.yaml")
+    assert "in order" in infer("keybindings", "validate").stdout

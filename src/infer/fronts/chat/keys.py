@@ -61,6 +61,12 @@ ACTIONS = {
     "navigation_page_up": Action(("pageup",), "scroll(-1)", "Scroll up"),
     "navigation_page_down": Action(("pagedown",), "scroll(1)", "Scroll down"),
 }
+# How the names begin of inference-gateway's actions whose keys are fixed here. Its keybindings.yaml lists them all.
+FIXED = """
+    chat_focus_attachments clipboard_copy_text diff_viewer_ explorer_ navigation_scroll_ plan_approval_
+    text_editing_delete_to_beginning text_editing_delete_word_backward text_editing_insert_newline_
+    text_editing_move_cursor_left text_editing_move_cursor_word_ text_editing_move_to_
+"""
 
 
 def actions_for(settings: Settings) -> dict[str, Action]:
@@ -83,6 +89,8 @@ def listing(settings: Settings) -> list[dict[str, Any]]:
 def problems_of(settings: Settings) -> list[str]:
     problems = []
     for name, binding in _bindings(settings).items():
+        if name.startswith(tuple(FIXED.split())):
+            continue
         if name not in ACTIONS:
             problems.append(unknown_action(name))
         elif binding["enabled"]:
