@@ -128,3 +128,11 @@ def test_its_actions_whose_keys_are_fixed_here_are_no_fault(infer):
     bindings = {"plan_approval_plan_approval_reject": {"keys": ["n"]}, "text_editing_move_to_end": {"keys": ["ctrl+e"]}}
     infer.configure({"enabled": True, "bindings": bindings}, "keybindings.yaml")
     assert "in order" in infer("keybindings", "validate").stdout
+
+
+def test_a_disabled_skill_is_not_offered(infer, model, home):
+    for name in ("juggling", "knitting"):
+        write(home / f".infer/skills/{name}/SKILL.md", f"---\nname: {name}\ndescription: How to.\n---\nPractise.")
+    infer.configure("agent: {skills: {disabled_skills: [juggling]}}")
+    infer("agent", "go")
+    assert [name in model.requests[0].raw for name in (b"juggling", b"knitting")] == [False, True]

@@ -43,6 +43,8 @@ class Catalog:
         self.found = [skill for folder in skill_folders(self._settings) for skill in _skills_in(self._settings, folder)]
         self.skills: dict[str, Skill] = {}
         for skill in self.found:
+            if skill.name in self._settings["agent.skills.disabled_skills"]:
+                skill.fault = f"{skill.name} is switched off by agent.skills.disabled_skills."
             if not skill.fault:
                 self.skills.setdefault(skill.name, skill)
 

@@ -15,6 +15,7 @@ SKILLS = "knowledge_base.skills"
 
 SETTINGS = [
     Setting("agent.skills.enabled", bool, True, "Whether skills are used.", aliases=(f"{SKILLS}.enabled",)),
+    Setting("agent.skills.disabled_skills", list, [], "The names of skills to leave out."),
     Setting("agent.skills.directory", str, "", "The only folder of skills, in place of the usual ones."),
     Setting("agent.skills.load", list, [], "The skills that are loaded from the start."),
     Setting(f"{SKILLS}.auto_match", bool, False, "Whether a prompt loads the skill that its words fit best."),
