@@ -23,6 +23,7 @@ tools:
 a2a: {cache: {enabled: true}, task: {polling_strategy: exponential}}
 web: {tmux: true, ssh: {enabled: false}, servers: []}
 """,
+    "channels.yaml": "whatsapp: {enabled: false, webhook_port: 8443}",
     "mcp.yaml": "{liveness_probe_enabled: true, liveness_probe_interval: 10, max_retries: 10}",
     "computer_use.yaml": "{floating_window: {enabled: true}, screenshot: {capture_interval: 3, buffer_size: 5}}",
     "prompts.yaml": "{agent: {system_prompt_plan: Plan.}, init: {prompt: Look.}, git: {commit_message: {a: b}}}",

@@ -19,7 +19,7 @@ FOREIGN = """
     computer_use.floating_window computer_use.screenshot.buffer_size computer_use.screenshot.capture_interval
     computer_use.screenshot.log_captures computer_use.screenshot.max_height computer_use.screenshot.max_width
     computer_use.screenshot.show_overlay computer_use.screenshot.temp_dir
-    container_runtime conversation.title_generation.interval export
+    channels.whatsapp.webhook_port container_runtime conversation.title_generation.interval export
     gateway.debug gateway.docker gateway.exclude_models gateway.include_models gateway.oci gateway.standalone_binary
     gateway.vision_enabled git image logging mcp.liveness_probe_enabled mcp.liveness_probe_interval mcp.max_retries
     prompts.agent.system_prompt_auto prompts.agent.system_prompt_plan prompts.agent.system_reminders
