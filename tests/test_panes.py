@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from infer.core.errors import InferError, UsageError
 from infer.core.events import Decision
+from infer.host.settings.load import load
 from infer.host.tmux.changes import appended
 from infer.host.tmux.client import Tmux
 from infer.kits.panes.shell import ExecShell
@@ -156,7 +157,7 @@ def test_a_wrong_pane_is_named(pair, settings, error):
 
 def test_without_tmux_it_says_so(tmp_path):
     with pytest.raises(InferError, match="needs tmux"):
-        Tmux({"PATH": str(tmp_path)})("list-panes")
+        Tmux(load(tmp_path, {"HOME": str(tmp_path), "PATH": str(tmp_path)}))("list-panes")
 
 
 def test_after_the_first_look_only_changes_are_sent_until_a_rewind(pair, model):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from infer.core.errors import InferError, UsageError
 from infer.host.git import WORKTREES, find_repository
+from infer.host.sandbox.search_path import safe_environment
 from infer.host.settings.layers import Settings
 
 
@@ -80,7 +81,8 @@ def _remove_if_untouched(settings: Settings, folder: Path, branch: str, start: s
 def _git(settings: Settings, folder: Path, *arguments: str) -> str:
     """This runs outside the sandbox, where nothing that the model wrote may run as a hook."""
     command = ["git", "-C", str(folder), "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", *arguments]
-    done = subprocess.run(command, env=settings.env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    env = safe_environment(settings)
+    done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode:
         reason = os.fsdecode(done.stderr).strip().rpartition("\n")[2].removeprefix("fatal: ")
         raise InferError(f"--worktree: {reason}")

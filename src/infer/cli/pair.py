@@ -7,7 +7,6 @@ Outside tmux it starts a session.
   infer pair -f task.md --exec-pane %3 --read-panes %1,%2
 """
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,12 +16,13 @@ from infer.cli import chat, repl
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.start import gather
 from infer.core.context import Context, User
-from infer.core.errors import InferError, UsageError
+from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.fronts.lines import Lines
 from infer.host.launch import launch_command, private_folder
 from infer.host.prompts import PromptFiles
 from infer.host.settings.layers import Settings
+from infer.host.tmux.client import find_tmux
 
 FLAGS = [
     Flag("--exec-pane", "Run commands in this pane, such as %3", "PANE", "pair.exec_pane"),
@@ -31,10 +31,9 @@ FLAGS = [
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    if not shutil.which("tmux", path=settings.env.get("PATH")):
-        raise InferError("Pair mode needs tmux. Install it with `apt install tmux` or `brew install tmux`.")
+    tmux = find_tmux(settings)
     if not settings.env.get("TMUX"):
-        return _start_session(arguments, settings)
+        return _start_session(tmux, arguments, settings)
     _check_panes(settings)
     if chat.has_screen(settings):
         from infer.fronts.pair.app import PairApp
@@ -45,14 +44,14 @@ def run(arguments: Arguments, settings: Settings) -> int:
     return repl.run(arguments, settings, PAIR, commands(watch_until_interrupted))
 
 
-def _start_session(arguments: Arguments, settings: Settings) -> int:
+def _start_session(tmux: str, arguments: Arguments, settings: Settings) -> int:
     if settings["pair.exec_pane"] or settings["pair.read_panes"]:
         raise UsageError("--exec-pane and --read-panes name panes of the window that you are in. Run this inside tmux.")
     if not chat.has_screen(settings):
         raise UsageError("A tmux session needs a terminal. Run `infer pair` from one, or inside tmux.")
     gather(arguments)  # in the new session, the error would come after the terminal has been taken
     with private_folder(settings) as folder:
-        command = ["tmux", "new-session", *launch_command(folder, settings, sys.argv[1:], Path.cwd())]
+        command = [tmux, "new-session", *launch_command(folder, settings, sys.argv[1:], Path.cwd())]
         return subprocess.run(command, env=settings.env, cwd=settings.workspace, check=False).returncode
 
 

@@ -15,6 +15,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.files import make_private_folder
 from infer.host.git import find_repository
+from infer.host.sandbox.search_path import safe_environment
 
 Area = Literal["Conflicts", "Staged", "Unstaged", "Untracked"]
 
@@ -48,6 +49,8 @@ class Changes:
             raise InferError("This folder is not in a git repository. Make one with `git init`.")
         self.root = Path(repository.root)
         self._settings = settings
+        self._env = safe_environment(settings)
+        self._git = shutil.which("git", path=self._env["PATH"]) or "git"
         self._running: subprocess.Popen[bytes] | None = None
 
     def listed(self) -> list[Change]:
@@ -132,7 +135,8 @@ class Changes:
 
     def commit(self, message: str) -> str:
         """With the user's hooks. Returns the new commit's hash and subject."""
-        self._run("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode())
+        env = dict(self._settings.env) if os.path.isabs(self._git) else None  # hooks need the project's programs
+        self._run("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode(), env=env)
         return self._view("log", "-1", "--no-show-signature", "--format=%h %s").decode(errors="replace").strip()
 
     def stop(self) -> None:
@@ -182,9 +186,9 @@ class Changes:
     def _run(self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
         # In a session of its own, no hook can write over the chat or wait for its keyboard.
         self._running = process = subprocess.Popen(
-            ["git", "-c", "core.fsmonitor=false", *arguments],
+            [self._git, "-c", "core.fsmonitor=false", *arguments],
             cwd=self.root,
-            env={**self._settings.env, **(env or {})},
+            env={**self._env, **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

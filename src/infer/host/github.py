@@ -10,6 +10,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.messages import Json
 from infer.host.git import find_repository
+from infer.host.sandbox.search_path import safe_environment
 
 T = TypeVar("T")
 
@@ -36,14 +37,15 @@ def open_issues(settings: Settings) -> dict[str, str]:
 
 
 def _ask_gh(settings: Settings, words: list[str], read: Callable[[Any], T]) -> T | None:
-    gh = shutil.which("gh", path=settings.env.get("PATH", ""))
+    env = safe_environment(settings)
+    gh = shutil.which("gh", path=env["PATH"])
     if not (gh and find_repository(settings.workspace)):
         return None
     try:
         done = subprocess.run(
             [gh, "issue", *words],
             cwd=settings.workspace,
-            env={**settings.env, "NO_COLOR": "1", "CLICOLOR_FORCE": "0", "GH_PROMPT_DISABLED": "1"},
+            env={**env, "NO_COLOR": "1", "CLICOLOR_FORCE": "0", "GH_PROMPT_DISABLED": "1"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

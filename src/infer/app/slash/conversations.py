@@ -11,6 +11,7 @@ from infer.core.messages import calls_of, text_of
 from infer.host import clipboard
 from infer.host.conversations.lookup import COLUMNS, find, row_of
 from infer.host.conversations.summary import own_title, title_of
+from infer.host.sandbox.search_path import safe_environment
 from infer.host.settings.places import absolute
 from infer.host.tables import table
 
@@ -87,7 +88,9 @@ def export(chat: Chat, name: str) -> str:
 
 
 def copy(chat: Chat, form: str) -> str:
-    way = clipboard.copy(transcript.transcript(_begun_log(chat), form.lower() or "text"), chat.ctx.settings.env)
+    way = clipboard.copy(
+        transcript.transcript(_begun_log(chat), form.lower() or "text"), safe_environment(chat.ctx.settings)
+    )
     return f"Copied the conversation with {way}."
 
 

@@ -16,6 +16,7 @@ from infer.core.events import CallStarted, Logged
 from infer.core.subagent import Task
 from infer.core.usage import totals
 from infer.host.launch import launch_command, private_folder
+from infer.host.sandbox.search_path import safe_path
 from infer.host.tmux.client import Tmux
 from infer.rules.budget import Budget
 from infer.rules.permission.remembered import Grants
@@ -29,7 +30,7 @@ START_SECONDS, END_SECONDS = 30, 10
 
 def child_for(team: "Team", id_: str, task: Task) -> Child:
     settings = team.ctx.settings
-    if settings.env.get("TMUX") and shutil.which("tmux", path=settings.env.get("PATH")):
+    if settings.env.get("TMUX") and shutil.which("tmux", path=safe_path(settings)):
         return PaneChild(team, id_, task)
     if settings["tools.agent.interactive.fallback"] == "error":
         raise ToolError("Subagents are set to open in tmux panes (tools.agent.mode), and this is not tmux.")
@@ -39,7 +40,7 @@ def child_for(team: "Team", id_: str, task: Task) -> Child:
 class PaneChild(Child):
     def __init__(self, team: "Team", id_: str, task: Task) -> None:
         super().__init__(team, id_, task)
-        self._tmux = Tmux(team.ctx.settings.env)
+        self._tmux = Tmux(team.ctx.settings)
         self._budget = next(rule for rule in team.ctx.rules if isinstance(rule, Budget))
         self._link: Link | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)

@@ -142,8 +142,9 @@ class Composer(ReadlineArea):
 
     async def action_paste_clipboard(self) -> None:
         from infer.host.clipboard import paste
+        from infer.host.sandbox.search_path import safe_environment
 
-        pasted = await asyncio.to_thread(paste, self._settings.env, self._settings.home)
+        pasted = await asyncio.to_thread(paste, safe_environment(self._settings), self._settings.home)
         self.write(self._pastes.take(pasted) if isinstance(pasted, str) else self._pastes.image(pasted))
 
     def action_background(self) -> None:

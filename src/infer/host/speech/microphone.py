@@ -17,6 +17,7 @@ from typing import IO
 
 from infer.core.context import Context, Settings
 from infer.core.errors import InferError
+from infer.host.sandbox.search_path import safe_path
 
 RATE, SAMPLE_BYTES, SLICES_A_SECOND = 16000, 2, 10
 SLICE_BYTES = RATE * SAMPLE_BYTES // SLICES_A_SECOND
@@ -88,7 +89,7 @@ def _recorder(settings: Settings) -> list[str]:
     names = list(arguments) if chosen == "auto" else [chosen]
     for name in names:
         program = settings["speech_to_text.ffmpeg_path"] or name if name == "ffmpeg" else name
-        if found := shutil.which(program, path=settings.env.get("PATH", "")):
+        if found := shutil.which(program, path=safe_path(settings)):
             return [found, *arguments[name]]
     raise InferError(f"There is no program to record with. Install {' or '.join(names)}.")
 

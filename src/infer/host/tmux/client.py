@@ -1,11 +1,13 @@
 """Commands to the tmux server that `$TMUX` names."""
 
+import shutil
 import subprocess
-from collections.abc import Mapping
 from typing import NamedTuple
 from uuid import uuid4
 
+from infer.core.context import Settings
 from infer.core.errors import InferError
+from infer.host.sandbox.search_path import safe_path
 
 FIELDS = "pane_id pane_tty pane_pid alternate_on pane_pipe pane_width cursor_x cursor_y"
 FIELDS += " pane_current_command pane_current_path"
@@ -28,21 +30,21 @@ class Pane(NamedTuple):
     path: str
 
 
+def find_tmux(settings: Settings) -> str:
+    if not (program := shutil.which("tmux", path=safe_path(settings))):
+        raise InferError("Pair mode needs tmux. Install it with `apt install tmux` or `brew install tmux`.")
+    return program
+
+
 class Tmux:
-    def __init__(self, env: Mapping[str, str]) -> None:
-        self._env = env
+    def __init__(self, settings: Settings) -> None:
+        self._program, self._env = find_tmux(settings), settings.env
 
     def __call__(self, *arguments: object, stdin: str = "") -> str:
         """What one command prints, without the last line end. Each argument arrives as it is."""
         words = (f"{word[:-1]}\\;" if word.endswith(";") else word for word in map(str, arguments))
-        try:
-            done = subprocess.run(
-                ["tmux", "-u", *words], input=stdin.encode(), env=self._env, capture_output=True, check=False
-            )
-        except FileNotFoundError:
-            raise InferError(
-                "Pair mode needs tmux. Install it with `apt install tmux` or `brew install tmux`."
-            ) from None
+        command = [self._program, "-u", *words]
+        done = subprocess.run(command, input=stdin.encode(), env=self._env, capture_output=True, check=False)
         if done.returncode:
             raise TmuxError(f"tmux: {done.stderr.decode(errors='replace').strip()}")
         return done.stdout.decode(errors="replace").removesuffix("\n")

@@ -46,7 +46,10 @@ class Foreground(NamedTuple):
 
 def foreground(pane: Pane) -> Foreground:
     listing = ["ps", "-ww", "-o", "pid=,pgid=,tpgid=,args=", "-t", pane.tty.removeprefix("/dev/")]
-    lines = subprocess.run(listing, capture_output=True, check=False).stdout.decode(errors="replace").split("\n")
+    env = {"PATH": f"{os.defpath}:/run/current-system/sw/bin", "LC_ALL": "C.UTF-8"}  # never a project's own ps
+    lines = (
+        subprocess.run(listing, capture_output=True, check=False, env=env).stdout.decode(errors="replace").split("\n")
+    )
     rows = [row for line in lines if len(row := line.split(None, 3)) == 4]
     own = next((program_of(command) for pid, _, _, command in rows if int(pid) == pane.pid), "")
     job = sorted((pid != group, int(pid), command) for pid, group, in_front, command in rows if group == in_front)

@@ -14,6 +14,7 @@ from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.host.a2a_agents import origin
 from infer.host.containers import docker_run
+from infer.host.sandbox.search_path import safe_environment
 
 T = TypeVar("T")
 
@@ -60,7 +61,7 @@ class Container:
         try:
             return subprocess.Popen(
                 docker_run(agent["oci"], variables=variables, ports=ports),
-                env={**self._ctx.settings.env, **variables},
+                env=safe_environment(self._ctx.settings) | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
                 stderr=self._output,

@@ -1,12 +1,11 @@
 """The programs that reach the display. They run outside the sandbox, and never through a shell."""
 
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 from infer.core.context import Settings
 from infer.core.errors import ToolError
+from infer.host.sandbox.search_path import safe_path
 
 PATIENCE = 20  # seconds
 PACKAGES = {"swaymsg": "sway", "ps": "procps"}
@@ -31,10 +30,6 @@ def run(settings: Settings, name: str, *arguments: object, stdin: str = "") -> b
 
 
 def _find(settings: Settings, name: str) -> str:
-    """Not in the workspace, where a confined command could have put a program of that name."""
-    folders = [Path(folder) for folder in settings.env.get("PATH", os.defpath).split(":") if os.path.isabs(folder)]
-    if not settings.home.is_relative_to(settings.workspace):
-        folders = [folder for folder in folders if not folder.resolve().is_relative_to(settings.workspace.resolve())]
-    if not (program := shutil.which(name, path=":".join(map(str, folders)))):
+    if not (program := shutil.which(name, path=safe_path(settings))):
         raise ToolError(f"Computer use needs {name}. Install it: sudo apt install {PACKAGES.get(name, name)}")
     return program

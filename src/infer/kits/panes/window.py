@@ -28,7 +28,7 @@ class Window:
         if not env.get("TMUX"):
             raise InferError("This is not inside tmux. Start with `infer pair`.")
         self._ctx = ctx
-        self.tmux = Tmux(env)
+        self.tmux = Tmux(ctx.settings)
         self.chat_pane = env.get("TMUX_PANE", "")  # a popup has none
         self.id = self.tmux("display-message", "-p", *["-t", self.chat_pane] * bool(self.chat_pane), "#{window_id}")
         self.countdown = Countdown()

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
+from infer.host.sandbox.search_path import safe_environment
 from infer.kits.skills.catalog import OWN
 from infer.kits.skills.reading import summary
 
@@ -76,7 +77,8 @@ def _fetch(settings: Settings, source: Source, clone: Path) -> Path:
 
 
 def _git(settings: Settings, clone: Path, *arguments: str) -> None:
-    env = {name: value for name, value in settings.env.items() if not re.match("GIT_(DIR|WORK_TREE|INDEX)", name)}
+    variables = safe_environment(settings).items()
+    env = {name: value for name, value in variables if not re.match("GIT_(DIR|WORK_TREE|INDEX)", name)}
     if token := settings.variable("GITHUB_TOKEN") or settings.variable("GH_TOKEN"):
         login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
         count = int(env.get("GIT_CONFIG_COUNT") or 0)

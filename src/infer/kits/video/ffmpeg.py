@@ -7,6 +7,7 @@ from pathlib import Path
 
 from infer.core.context import Context
 from infer.core.errors import InferError
+from infer.host.sandbox.search_path import safe_environment, safe_path
 
 MAX_FILE = 4 << 30
 MAX_PIXELS = 8192 * 4320
@@ -16,7 +17,7 @@ CONTAINERS = "mov,matroska,avi,flv,ogg,asf,gif"
 
 
 def is_installed(ctx: Context) -> bool:
-    return all(shutil.which(program, path=ctx.settings.env.get("PATH")) for program in ("ffmpeg", "ffprobe"))
+    return all(shutil.which(program, path=safe_path(ctx.settings)) for program in ("ffmpeg", "ffprobe"))
 
 
 def check_file(path: Path) -> None:
@@ -55,7 +56,7 @@ def _run(ctx: Context, program: str, path: Path, before: list[str], after: list[
         raise InferError("A video's frames need ffmpeg. Install it with `apt install ffmpeg` or `brew install ffmpeg`.")
     limits = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-max_pixels", str(MAX_PIXELS)]
     command = [program, "-v", "error", *limits, *before, "-i", f"file:{path}", *after]
-    env = {name: value for name, value in ctx.settings.env.items() if name in ("PATH", "LD_LIBRARY_PATH")}
+    env = {name: value for name, value in safe_environment(ctx.settings).items() if name in ("PATH", "LD_LIBRARY_PATH")}
     nothing, pipe = subprocess.DEVNULL, subprocess.PIPE
     with subprocess.Popen(command, stdin=nothing, stdout=pipe, stderr=pipe, env=env) as process:
         try:

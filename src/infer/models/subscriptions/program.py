@@ -12,6 +12,7 @@ from infer.core.errors import InferError, ModelUnavailable
 from infer.core.events import Event
 from infer.core.messages import Message
 from infer.host.files import make_private_folder
+from infer.host.sandbox.search_path import safe_path
 from infer.models.wire.draft import Draft
 from infer.models.wire.parts import split_data_url
 
@@ -59,7 +60,7 @@ class Inbox(Generic[T]):
 
 def find_program(settings: Settings, key: str, package: str) -> str:
     wanted = str(settings.path(key)) if "/" in settings[key] else settings[key]
-    if found := shutil.which(wanted, path=settings.env.get("PATH", "")):
+    if found := shutil.which(wanted, path=safe_path(settings)):
         return str(Path(found).absolute())
     raise InferError(f"There is no program {wanted}. Install it with `npm install -g {package}`, or set {key}.")
 
