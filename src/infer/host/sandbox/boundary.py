@@ -35,6 +35,7 @@ class Boundary:
         self.zones = {"/": READ}
         self.protected: list[str] = []  # as named, present or not, and within reach of a command but for this list
         self.credentials: list[str] = []
+        self.installation: list[str] = []  # the folders that infer runs from, where they would be writable
         self.is_isolated: bool = settings["sandbox.isolated"]
         self.output = f"{self.cache}-output" if self.is_isolated else f"{self.home}/.cache/infer/output"
         if self.is_isolated:
@@ -43,6 +44,7 @@ class Boundary:
             self._open_temporary_space()
         self._open_workspace()
         self._protect_settings()
+        self._protect_installation()
         self._hide_credentials()
         self._hide_memory()
         self._open_skills()
@@ -73,6 +75,8 @@ class Boundary:
         listed = any(self._matches(real, pattern) for pattern in self.patterns)
         if listed or any(within(real, os.path.realpath(protected)) for protected in self.protected):
             raise ToolError(f"{path} is protected: only the user may change it.")
+        if any(within(real, folder) for folder in self.installation):
+            raise ToolError(f"{path} is part of the running infer. To change it, use one that is installed elsewhere.")
         if self.access(real) != WRITE:
             raise ToolError(f"{path} is outside the writable folders. The user can add to tools.sandbox.directories.")
         return real
@@ -133,6 +137,13 @@ class Boundary:
         for name in (*PROJECT_SETTINGS, self.store, *self.database, self.log, self.settings["config"]):
             if name:
                 self._protect(self._absolute(name))
+
+    def _protect_installation(self) -> None:
+        """What is put there runs unconfined at the next start."""
+        for folder in map(os.path.realpath, (sys.prefix, __file__.rpartition("/infer/host/")[0])):
+            if self.access(folder) == WRITE and not within(self.workspace, folder):
+                self.zones[folder] = READ
+                self.installation.append(folder)
 
     def _hide_credentials(self) -> None:
         for path in credential_stores(self.home, self.settings.env):

@@ -12,7 +12,8 @@ DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urando
 
 def launch(boundary: Boundary, network: bool) -> Launch:
     # A hole in the workspace would close the folder round it to new files, so those are left to the guard.
-    guarded = set(boundary.protected) - set(boundary.credentials)
+    # The installation is too large for the guard to keep a copy, and stays open.
+    guarded = {*boundary.protected, *boundary.installation} - set(boundary.credentials)
     zones = {path: access for path, access in boundary.zones.items() if path not in guarded}
     hidden = ["/dev", *(path for path, access in zones.items() if access == HIDDEN)]
     closed = [path for path, access in zones.items() if access != WRITE]
