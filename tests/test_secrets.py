@@ -158,3 +158,13 @@ def test_the_passwords_of_a_users_accounts_are_masked(infer, model):
     infer.configure({"me": {"imap": {"server": "localhost", "password": "correct-horse-9"}}}, "users.yaml")
     infer("explain", stdin="LOGIN me correct-horse-9")
     assert "LOGIN me [secret:IMAP_PASSWORD]" in model.requests[0].messages[-1]["content"]
+
+
+def test_no_half_of_a_secret_shows_where_output_is_shortened(infer, model, workspace):
+    write(workspace / ".env", f"TOKEN={RANDOM}")
+    write(workspace / "long", "." * 7988 + RANDOM + "." * 9000 + RANDOM + "." * 7988)
+    model.play(bash("cat long"))
+    infer("look")
+    assert "bytes left out" in model.results[0]
+    assert RANDOM[:8] not in sent(model)
+    assert RANDOM[-8:] not in sent(model)

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 HEAD = TAIL = 8000
@@ -11,7 +12,9 @@ KEPT_SECONDS = 24 * 3600
 
 
 class Output:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, at_cut: Callable[[str, str], tuple[str, str]] = lambda *ends: ends) -> None:
+        """`at_cut` revises the head and the tail when what lay between them is left out."""
+        self._at_cut = at_cut
         self.path = ""
         self._folder = folder
         self._lock = threading.Lock()
@@ -48,7 +51,8 @@ class Output:
             head = head[: head.rfind(b"\n", HEAD // 2) + 1 or None]
             tail = tail[tail.find(b"\n", 0, TAIL // 2) + 1 :]
             note = f"[{size - len(head) - len(tail):,} bytes left out. {self._whereabouts()}]"
-            head = head.removesuffix(b"\n") + b"\n" + os.fsencode(note) + b"\n"
+            start, end = self._at_cut(*(part.decode(errors="replace").strip("\ufffd") for part in (head, tail)))
+            return "\n".join([start.removesuffix("\n"), os.fsencode(note).decode(errors="replace"), end])
         return (head + tail).decode(errors="replace")
 
     def _save(self, data: bytes) -> None:

@@ -118,10 +118,17 @@ class Shell:
                     self._watch = self._watch or Watch(boundary, sandbox.backend)
                     self._watch.remember()
                     self._unchecked = True
-                output = Output(boundary.output)
+                output = Output(boundary.output, self._mask_around_cut)
                 return Job(command, sandbox, self._environment(level) | dict(sandbox.env), output)
             except OSError as error:
                 raise ToolError(f"The command could not start: {error}") from error
+
+    def _mask_around_cut(self, head: str, tail: str) -> tuple[str, str]:
+        from infer.host.secrets import Secrets
+
+        secrets = self._ctx.use(Secrets)
+        secrets.refresh(f"{head}\n{tail}")
+        return secrets.mask_around_cut(head, tail)
 
     def _finish(self, *, confined: bool) -> list[str]:
         with self._lock:

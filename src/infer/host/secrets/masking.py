@@ -45,6 +45,15 @@ class Secrets:
         with self._lock:
             return _replace(text, self._replacements)
 
+    def mask_around_cut(self, head: str, tail: str) -> tuple[str, str]:
+        """The two ends of a text, without the parts of secrets that its missing middle would complete."""
+        head, tail = self.mask(head), self.mask(tail)
+        with self._lock:
+            halves = [(secret[:at], secret[at:]) for secret in self._markers for at in range(1, len(secret))]
+        ending = max((len(start) for start, _ in halves if len(start) > 3 and head.endswith(start)), default=0)
+        opening = max((len(end) for _, end in halves if len(end) > 3 and tail.startswith(end)), default=0)
+        return head[: len(head) - ending], tail[opening:]
+
     def unmask(self, text: str) -> str:
         """For text on its way from the model to a file. A marker that stands for nothing is left as it is."""
         with self._lock:
