@@ -1,9 +1,10 @@
 """One AI agent for wherever its user works."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+TYPE_CHECKING = False  # nothing is imported here, since the command is not ready for Ctrl-C yet
 
 if TYPE_CHECKING:
+    from typing import Any
+
     from infer.core import events
     from infer.core.errors import InferError
     from infer.core.tools import Effect, tool
@@ -12,8 +13,10 @@ if TYPE_CHECKING:
 __all__ = ["Agent", "Effect", "InferError", "events", "run", "stream", "tool"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """The API is imported on first use, so that the command does not pay for it."""
+    from importlib import import_module
+
     if name == "events":
         return import_module("infer.core.events")
     if name in __all__:
