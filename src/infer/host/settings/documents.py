@@ -74,6 +74,8 @@ def _parse_yaml(path: Path, text: str) -> Any:
 
     try:
         return json.loads(json.dumps(YAML(typ="safe", pure=True).load(text), default=str))
+    except (LookupError, AttributeError):  # the parser's answer to such as `!!bool maybe`
+        raise InferError(f"{path}: not valid YAML (a value does not fit its !!tag). Correct the file.") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         # What the parser adds after these words is the user's value, which may be a secret.
