@@ -48,7 +48,7 @@ def totals_by_model(entries: Iterable[Message]) -> dict[str, Totals]:
     billed: dict[str, list[Message]] = {}
     for entry in entries:
         if entry.get("usage"):
-            billed.setdefault(entry.get("model", ""), []).append(entry)
+            billed.setdefault(str(entry.get("model", "")), []).append(entry)
     return {model: totals(each) for model, each in billed.items()}
 
 
