@@ -137,3 +137,9 @@ def test_a_disabled_skill_is_not_offered(infer, model, home):
     infer.configure("agent: {skills: {disabled_skills: [juggling]}}")
     infer("agent", "go")
     assert [name in model.requests[0].raw for name in (b"juggling", b"knitting")] == [False, True]
+
+
+def test_background_shells_can_be_switched_off(infer):
+    infer.configure({"tools": {"bash": {"background_shells": {"enabled": False, "max_concurrent": 5}}}})
+    done = infer("tools", "execute", "Bash", '{"command": "true", "background": true}', status=1)
+    assert ("switched off" in done.stdout, done.stderr) == (True, "")

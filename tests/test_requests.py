@@ -70,6 +70,8 @@ def test_retries_have_a_limit(infer, model):
     model.play(then=error(500, "down"))
     assert "Gave up after 5 tries" in infer("hi", status=1).stderr
     assert len(model.requests) == 5
+    infer("hi", env={"INFER_CLIENT_RETRY_ENABLED": "false"}, status=1)
+    assert len(model.requests) == 6
 
 
 @pytest.mark.parametrize("stall", [False, True])

@@ -177,7 +177,7 @@ def test_a_schema_is_sent_only_where_it_is_accepted(tools, schema, native):
 
 def test_models_are_listed_with_the_key():
     request = gemini.models_request(Endpoint("mine", "gemini", "any", "http://127.0.0.1:1/", "key"))
-    assert request == ("http://127.0.0.1:1/v1beta/models?pageSize=1000", {"x-goog-api-key": "key"}, None)
+    assert request[:3] == ("http://127.0.0.1:1/v1beta/models?pageSize=1000", {"x-goog-api-key": "key"}, None)
 
 
 def test_a_json_array_is_read_and_thoughts_count_as_output():

@@ -47,7 +47,9 @@ class Infer:
         return done
 
     def on_terminal(self, *args, env=None, cwd=None):
-        env = self.environment({"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"} | (env or {}))
+        """Titles are off unless `env` says otherwise, since their request would race with the test's."""
+        usual = {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", "INFER_CONVERSATION_TITLE_GENERATION_ENABLED": "false"}
+        env = self.environment(usual | (env or {}))
         cwd = str(cwd or self.workspace)
         return pexpect.spawn(EXECUTABLE, list(map(str, args)), env=env, cwd=cwd, encoding="utf-8", timeout=20)
 

@@ -39,6 +39,8 @@ def bash(
     """Run a shell command in the working directory, sandboxed with no network."""
     if not command.strip() or "\0" in command:
         raise ToolError("command must be a shell command, without NUL characters.")
+    if background and not ctx.settings["tools.bash.background_shells.enabled"]:
+        raise ToolError("Background commands are switched off. Run it in the foreground.")
     shell = ctx.use(Shell)
     limit = min(timeout, LONGEST_TIMEOUT) if timeout and timeout > 0 else None
     if background:
@@ -57,7 +59,7 @@ def bash(
         notes += [f"Exit status {job.status}", *_advice(output.lower(), shell.level(escalate))]
     if not output:
         notes.insert(0, "No output." if notes else "The command succeeded and printed nothing.")
-    return Result("\n".join(filter(None, [output, *(f"[{note}]" for note in notes)])), error=bool(job.status))
+    return Result("\n".join(filter(None, [output, *(f"[{note}]" for note in notes)])), error=bool(job.status) or job.timed_out)
 
 
 def _how_to_follow(ctx: Context, name: str) -> str:

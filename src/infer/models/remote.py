@@ -120,6 +120,8 @@ class RemoteModel:
 
     def _wait(self, failure: ModelUnavailable, attempt: int) -> float:
         retry = self._settings["client.retry"]
+        if not retry["enabled"]:
+            raise failure
         if attempt >= retry["max_attempts"]:
             raise ModelUnavailable(
                 f"{failure}\nGave up after {attempt} tries. Try later, or pick another model with -m."

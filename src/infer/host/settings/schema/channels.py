@@ -5,7 +5,6 @@ from infer.host.settings.schema.setting import Setting
 SETTINGS = [
     Setting("channels.enabled", bool, True, "Off, the daemon opens no channel, whatever each one's switch says."),
     Setting("channels.require_approval", bool, True, "Ask in the chat before a tool changes anything."),
-    Setting("channels.max_workers", int, 5, "How many chat turns one daemon runs at once."),
     Setting("channels.image_retention", int, 5, "How many received images are kept for a conversation."),
     Setting("channels.telegram.enabled", bool, False, "Have the daemon answer on Telegram."),
     Setting("channels.telegram.bot_token", str, "", "From @BotFather.", secret=True, aliases=("telegram.token",)),

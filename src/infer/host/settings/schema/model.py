@@ -40,6 +40,7 @@ SETTINGS = [
         "Seconds of silence after which a request is sent again. Servers on this machine get ten times as long.",
         aliases=("gateway.timeout", "client.timeout"),
     ),
+    Setting("client.retry.enabled", bool, True, "Whether a request that failed is tried again."),
     Setting("client.retry.max_attempts", int, 5, "How often a request is tried."),
     Setting(
         "client.retry.initial_backoff_sec", float, 0.5, "The first wait, doubled each time, if the server names none."

@@ -10,5 +10,6 @@ SETTINGS = [
     Setting("sandbox.read_only", bool, False, "Whether the workspace is closed to writing."),
     Setting("tools.sandbox.directories", list, [], "Folders that may be written besides the workspace."),
     Setting("tools.sandbox.protected_paths", list, [], "Paths or patterns, such as `*.pem`, to keep from the model."),
+    Setting("tools.bash.background_shells.enabled", bool, True, "Whether `bash` takes `background`."),
     Setting("tools.bash.timeout", int, 120, "Seconds that a command may take, unless the model asks for more."),
 ]
