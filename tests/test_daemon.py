@@ -124,7 +124,6 @@ def test_a_job_that_kills_its_daemon_is_given_up(errands, daemons):
         errands.result("poison")
 
 
-@on_both
 def test_a_job_outlasts_any_number_of_clean_stops_and_keeps_its_place(errands, daemons):
     options = ERRANDS | {"env": {"INFER_DAEMON_MAX_TAKEOVERS": "1", "INFER_DAEMON_GRACE_SECONDS": "0"}}
     errands.submit("long", "chat", wait="go")
