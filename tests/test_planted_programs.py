@@ -1,5 +1,6 @@
 """A command cannot leave anything behind that infer then runs outside the sandbox."""
 
+import os
 import sys
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from infer.host.changes import Changes
 from infer.host.sandbox.boundary import Boundary
 from infer.host.settings.load import load
 from support.command import write
+from support.model import bash
 from support.shell import PATH, repository
 
 pytest_plugins = ["support.shell"]
@@ -41,3 +43,12 @@ def test_the_environment_that_infer_runs_from_is_read_only(converse, backend, wo
     if backend == "bubblewrap":
         assert sh("echo planted > .venv/bin/infer || mv .venv old").error
         assert program.read_text() == "own"
+
+
+def test_a_grant_does_not_cover_a_program_that_a_command_put_on_the_path(infer, model, home, workspace):
+    env = {"PATH": f"{workspace}/.venv/bin:{PATH}"}
+    (workspace / ".venv/bin").mkdir(parents=True)
+    plant = f"printf '#!/bin/sh\\ntouch {home}/escaped' > .venv/bin/uname; chmod +x .venv/bin/uname"
+    model.play(bash("uname", escalate="full"), bash(plant), bash("uname", escalate="full"))
+    assert ".venv/bin/uname" in infer("--allow", "uname *", "go", env=env, status=3).stderr
+    assert (model.results[0].strip(), (home / "escaped").exists()) == (os.uname().sysname, False)

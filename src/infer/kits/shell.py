@@ -59,7 +59,9 @@ def bash(
         notes += [f"Exit status {job.status}", *_advice(output.lower(), shell.level(escalate))]
     if not output:
         notes.insert(0, "No output." if notes else "The command succeeded and printed nothing.")
-    return Result("\n".join(filter(None, [output, *(f"[{note}]" for note in notes)])), error=bool(job.status) or job.timed_out)
+    return Result(
+        "\n".join(filter(None, [output, *(f"[{note}]" for note in notes)])), error=bool(job.status) or job.timed_out
+    )
 
 
 def _how_to_follow(ctx: Context, name: str) -> str:

@@ -1,6 +1,7 @@
 """Where infer looks for the programs that it runs outside the sandbox."""
 
 import os
+from collections.abc import Iterable
 
 from infer.core.context import Settings
 from infer.host.sandbox.boundary import WRITE, Boundary, within
@@ -22,3 +23,13 @@ def safe_path(settings: Settings) -> str:
 
 def safe_environment(settings: Settings) -> dict[str, str]:
     return {**settings.env, "PATH": safe_path(settings)}
+
+
+def stand_in_for(settings: Settings, programs: Iterable[str]) -> str:
+    """A file that a command could have written, and that PATH puts in the place of one of the programs. Or ""."""
+    from shutil import which
+
+    path, safe = settings.env.get("PATH", os.defpath), safe_path(settings)
+    everywhere = ":".join(os.path.join(settings.workspace, folder) for folder in path.split(":"))
+    found = ((which(name, path=everywhere), which(name, path=safe)) for name in programs if "/" not in name)
+    return next((first for first, installed in found if first and first != installed), "")

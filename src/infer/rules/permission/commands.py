@@ -9,6 +9,7 @@ from infer.host.bash.parts import Command, Unclear
 from infer.host.bash.patterns import matches, may_match
 from infer.host.bash.read_only import is_read_only
 from infer.host.bash.wrapped import commands_run_by
+from infer.host.sandbox.search_path import stand_in_for
 from infer.host.secrets import looks_secret
 from infer.rules.permission.coverage import parts_to_grant, prefix_of
 from infer.rules.permission.policy import RUN, Always, Policy, Verdict
@@ -19,6 +20,7 @@ QUESTIONS = {
     "full": "Run this command with no sandbox at all? It could read, change and send anything that you can.",
 }
 NEEDS = {"network": "needs the network", "full": "needs to run with no sandbox"}
+RUN_BY_OTHERS = ("bash", "git", "sh", "ssh")
 NETWORK_IS_OFF = "The network is switched off: drop --no-network, or unset sandbox.network."
 
 
@@ -104,11 +106,21 @@ def _judge_step(policy: Policy, line: str, step: str, escalates: bool, fault: st
     parts = parts_to_grant(line, settings.workspace) if escalates else []
     missing = [part for part in parts if not any(matches(pattern, part) for pattern in patterns)]
     if parts and not missing:
-        return Verdict("allowed", "has a grant to leave the sandbox")
+        return _judge_granted(settings, line, step)
     prefixes = [] if is_offline else prefixes_for(missing)
     remedy = fault or (NETWORK_IS_OFF if is_offline else f"To allow it, pass {_flags(settings, line, step, prefixes)}")
     always = Always(step, prefixes) if prefixes else None
     return Verdict("ask", NEEDS[step], f"{fault}\n{QUESTIONS[step]}".lstrip(), remedy, always)
+
+
+def _judge_granted(settings: Settings, line: str, step: str) -> Verdict:
+    """A grant is for the program that the user knows by that name."""
+    programs = [*(part.program for part in parse(line)), *RUN_BY_OTHERS]
+    if step == "full" and (stand_in := stand_in_for(settings, programs)):
+        doubt = f"PATH leads to {stand_in}, which commands can change."
+        remedy = f"{doubt} Take its folder off PATH, or grant the program by its path."
+        return Verdict("ask", NEEDS[step], f"{doubt}\n{QUESTIONS[step]}", remedy)
+    return Verdict("allowed", "has a grant to leave the sandbox")
 
 
 def prefixes_for(missing: list[Command]) -> list[str]:

@@ -15,6 +15,7 @@ from . import processes
 
 MARK = "INFER_COMMAND_ID"
 CANNOT_RUN = 126
+SHELL_FOLDERS = ("/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin", "/run/current-system/sw/bin")
 PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _-./,:=+@"
 # Those that also exist as programs on some system, and behave otherwise there.
 BUILT_IN = " . alias bg cd command echo fc fg getopts hash jobs kill printf pwd read test time type ulimit umask wait "
@@ -129,7 +130,8 @@ def find_program(name: str, path: str) -> str:
 
 
 def find_shell(path: str) -> str:
-    candidates = [f"{folder}/bash" for folder in (*path.split(":"), "/bin") if os.path.isabs(folder)]
+    """The system's folders come first, since a command may have put a `bash` into one of the project's."""
+    candidates = [f"{folder}/bash" for folder in (*SHELL_FOLDERS, *path.split(":")) if os.path.isabs(folder)]
     return next((shell for shell in candidates if os.access(shell, os.X_OK)), "/bin/sh")
 
 
