@@ -26,10 +26,10 @@ def safe_environment(settings: Settings) -> dict[str, str]:
 
 
 def stand_in_for(settings: Settings, programs: Iterable[str]) -> str:
-    """A file that a command could have written, and that PATH puts in the place of one of the programs. Or ""."""
+    """A file that a command could have written, and that PATH puts before one of the installed programs. Or ""."""
     from shutil import which
 
     path, safe = settings.env.get("PATH", os.defpath), safe_path(settings)
     everywhere = ":".join(os.path.join(settings.workspace, folder) for folder in path.split(":"))
     found = ((which(name, path=everywhere), which(name, path=safe)) for name in programs if "/" not in name)
-    return next((first for first, installed in found if first and first != installed), "")
+    return next((first for first, installed in found if installed and first and first != installed), "")
