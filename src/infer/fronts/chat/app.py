@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+import textual.screen
 from textual.app import App
 from textual.events import Event
 
@@ -18,6 +19,9 @@ from infer.fronts.chat.worker import Job
 
 if TYPE_CHECKING:
     from infer.app.chat import Chat
+
+# A key waits for the next frame, and at 60 a second that is half of its delay.
+textual.screen.UPDATE_PERIOD = 1 / 250  # type: ignore[misc]
 
 
 class ChatApp(App[None], inherit_bindings=False):
