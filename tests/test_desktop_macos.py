@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from infer.core.errors import ToolError
+from infer.host.settings.load import load
 from infer.kits.desktop.display import Window
 from infer.kits.desktop.frame import Frame
 from infer.kits.desktop.keys import parse_combo
@@ -43,7 +43,7 @@ def mac(tmp_path, home, workspace):
     write(tmp_path / "bin/osascript", f"#!{node}{OSASCRIPT}").chmod(0o755)
     write(tmp_path / "bin/screencapture", f'#!/bin/sh\n/bin/cp {tmp_path}/retina.png "$5"').chmod(0o755)
     env = {"PATH": str(tmp_path / "bin"), "CALLS": str(tmp_path / "calls")}
-    return MacOS(SimpleNamespace(env=env, home=home, workspace=workspace))
+    return MacOS(load(workspace, env | {"HOME": str(home)}))
 
 
 def test_a_click_on_a_retina_screen_is_in_points(mac, tmp_path, home):

@@ -128,7 +128,8 @@ class ConversationFile:
 
     def _open(self) -> int:
         try:
-            make_private_folder(self.path.parent)
+            if not self.path.parent.exists():
+                make_private_folder(self.path.parent)
             return os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
         except OSError as error:
             raise self._unsaved(error) from None

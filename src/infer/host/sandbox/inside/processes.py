@@ -4,10 +4,12 @@ import os
 import sys
 
 SIGKILL = 9
+SIGSTOP = 19 if sys.platform == "linux" else 17
 
 
 def end_tree(leader: int, mark: str) -> None:
     """A daemon has left the session and lost its parent, but still carries `mark` in its environment."""
+    _kill(-leader, SIGSTOP)  # or the shell could see its child die first, and go on to its next command
     _end_descendants(leader, mark.encode())
     _kill(-leader)
 
@@ -52,8 +54,8 @@ def _read(path: str) -> bytes:
         return b""
 
 
-def _kill(pid: int) -> None:
+def _kill(pid: int, number: int = SIGKILL) -> None:
     try:
-        os.kill(pid, SIGKILL)
+        os.kill(pid, number)
     except OSError:
         return
