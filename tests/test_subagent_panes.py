@@ -1,6 +1,5 @@
 import pytest
 
-from infer.fronts.chat.asking.panel import WAITING
 from support.command import EXECUTABLE, wait_until
 from support.model import bash, call
 from support.pair import QUIET, beside, enter, open_shell, screen
@@ -58,7 +57,7 @@ def test_only_the_user_can_answer_its_question(window, model, infer):
     window.until("Tried.")
     assert "Only the user" in model.results[-1]
     assert not (infer.workspace / "new.txt").exists()
-    wait_until(lambda: "new.txt" in (text := screen(window, "%2")) and WAITING.plain not in text)
+    wait_until(lambda: "y yes" in screen(window, "%2"))
     window.keys("-t", "%2", "y")
     wait_until((infer.workspace / "new.txt").exists)
 
