@@ -52,7 +52,8 @@ class Agent:
         )
         self.settings, self.profile = settings, profile
         ctx.tools = Toolbox(kits_for(ctx, profile, tools) if kits is None else kits)
-        if "shell" in ctx.tools.kits and not settings["sandbox.isolated"]:  # a daemon has hundreds of those
+        # Lent kits may run in another's sandbox, and a daemon has hundreds of isolated agents.
+        if kits is None and "shell" in ctx.tools.kits and not settings["sandbox.isolated"]:
             ctx.use(Shell).warm()
         # The sandbox takes as long to start as these take to import, so the two overlap.
         from infer.app.model_choice import choose_model

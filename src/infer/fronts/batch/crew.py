@@ -96,13 +96,12 @@ class Crew:
             self._idle.append(agent)
 
     def _lent(self, kit: Kit) -> Kit:
-        """Its tools run in the lead's sandbox. Under its own name, each agent would start one more."""
+        """Its tools run in the lead's sandbox."""
 
         def run(tool: Tool, _: Context, arguments: Json) -> Result:
             return tool.run(self.ctx, arguments)
 
-        name = "shared-shell" if kit.name == "shell" else kit.name
-        return kit._replace(name=name, open=lambda: [tool._replace(run=partial(run, tool)) for tool in kit.open()])
+        return kit._replace(open=lambda: [tool._replace(run=partial(run, tool)) for tool in kit.open()])
 
 
 class Stoppable(Rule):
