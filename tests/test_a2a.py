@@ -120,6 +120,24 @@ def test_files_stay_in_the_workspace_and_come_only_from_configured_servers(infer
     assert (b"x-key" in agent.seen[0][1], b"x-key" in store.seen[0][1], other.seen) == (True, False, [])
 
 
+def test_undo_removes_the_files(infer, model, agent):
+    model.play(submit("files"))
+    assert "Changed a2a-artifacts" in infer("agent", "go").stderr
+    infer("undo")
+    assert not list(infer.workspace.iterdir())
+
+
+def test_plan_mode_saves_no_files_of_an_earlier_task(infer, model, agent):
+    model.play(submit("files"))
+    infer("agent", "go")
+    (task,) = (folder.name for folder in infer.workspace.glob("a2a-artifacts/*"))
+    infer("undo")
+    model.play(call("a2a_query_task", agent_url="greeter", task_id=task))
+    infer("agent", "--plan", "go")
+    assert "Plan mode saves no files" in model.results[0]
+    assert not list(infer.workspace.iterdir())
+
+
 def test_files_are_not_saved_through_a_link(infer, model, agent):
     (infer.home / "elsewhere").mkdir()
     (infer.workspace / "a2a-artifacts").symlink_to(infer.home / "elsewhere")

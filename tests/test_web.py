@@ -127,6 +127,8 @@ def test_a_download_overwrites_nothing_and_needs_a_mode_that_writes(infer, model
         assert result in model.results[0]
     saved = {path.name: path.read_bytes() for path in (workspace / "downloads").iterdir()}
     assert saved == {"a.zip": b"old", "a-2.zip": b"\0new"}
+    infer("undo")
+    assert [path.name for path in (workspace / "downloads").iterdir()] == ["a.zip"]
 
 
 def test_a_download_does_not_follow_a_link_out_of_the_workspace(infer, model, site, workspace, home):

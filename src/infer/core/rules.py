@@ -1,4 +1,4 @@
-"""A rule wraps a turn, a request or a tool call. It may change, repeat or withhold what it wraps."""
+"""A rule wraps a turn, a request, a tool call or a write. It may change, repeat or withhold what it wraps."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 RunTurn = Callable[[Message], Message]
 SendRequest = Callable[[Request], Message]
 RunCall = Callable[[Invocation], Result]
+WriteFile = Callable[[str], None]
 
 
 class Rule:
@@ -27,3 +28,7 @@ class Rule:
     def around_call(self, ctx: "Context", invocation: Invocation, proceed: RunCall) -> Result:
         """Calls that change nothing run in parallel, so this may run on several threads."""
         return proceed(invocation)
+
+    def around_write(self, ctx: "Context", path: str, proceed: WriteFile) -> None:
+        """For a file that no call names, such as a download. It may come from any thread, and between turns."""
+        proceed(path)

@@ -1,11 +1,13 @@
 """Files are saved before a turn first changes them."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from infer.core.context import Context
 from infer.core.messages import Message, text_of
-from infer.core.rules import Rule, RunCall, RunTurn
+from infer.core.rules import Rule, RunCall, RunTurn, WriteFile
 from infer.core.tools import Effect, Invocation, Result
 
 if TYPE_CHECKING:
@@ -32,19 +34,33 @@ class Checkpoint(Rule):
                 recorder.release()
 
     def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
-        if not (_may_change_files(invocation) and ctx.settings["checkpoints.enabled"]):
+        if not _may_change_files(invocation):
             return proceed(invocation)
+        path = invocation.arguments.get("path")
+        is_named = isinstance(path, str) and Effect.EXECUTES not in invocation.tool.effects
+        with self._watching(ctx, invocation.tool.name, path if is_named else None):
+            return proceed(invocation)
+
+    def around_write(self, ctx: Context, path: str, proceed: WriteFile) -> None:
+        with self._watching(ctx, path, path):
+            proceed(path)
+
+    @contextmanager
+    def _watching(self, ctx: Context, title: str, path: str | None) -> Iterator[None]:
+        if not ctx.settings["checkpoints.enabled"]:
+            yield
+            return
         from infer.host.checkpoints.recorder import Recorder
 
         with self._lock:
             if self._turn:
                 recorder = self._recorder = self._recorder or Recorder(*self._turn)
                 recorder.hold()
-            else:  # a call outside any turn is a turn of its own
-                recorder = Recorder(self._owner or ctx, invocation.tool.name)
+            else:  # a change outside any turn is a turn of its own
+                recorder = Recorder(self._owner or ctx, title)
         try:
-            with recorder.watching(ctx, invocation):
-                return proceed(invocation)
+            with recorder.watching(ctx, path):
+                yield
         finally:
             recorder.release()
 

@@ -4,7 +4,6 @@ import threading
 from contextlib import AbstractContextManager, nullcontext
 
 from infer.core.context import Context
-from infer.core.tools import Effect, Invocation
 from infer.host.checkpoints.turn import Notices, Turn
 
 
@@ -16,13 +15,11 @@ class Recorder:
         with ctx.use(Notices).of_failure():
             self._turn = Turn(ctx, title)
 
-    def watching(self, ctx: Context, invocation: Invocation) -> AbstractContextManager[None]:
+    def watching(self, ctx: Context, path: str | None) -> AbstractContextManager[None]:
+        """That path, or else the whole workspace."""
         if not self._turn:
             return nullcontext()
-        path = invocation.arguments.get("path")
-        if isinstance(path, str) and Effect.EXECUTES not in invocation.tool.effects:
-            return self._turn.file_tool(ctx, path)
-        return self._turn.command(ctx)
+        return self._turn.command(ctx) if path is None else self._turn.file_tool(ctx, path)
 
     def hold(self) -> None:
         with self._lock:

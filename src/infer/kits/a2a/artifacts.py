@@ -12,16 +12,19 @@ import httpx
 from a2a.types import Part
 from google.protobuf.json_format import MessageToDict
 
+from infer.core.context import Context
+from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.host.a2a_agents import origin
+from infer.kits.received import save_new
 
 FOLDER = "a2a-artifacts"
 LARGEST = 50 * 2**20
 
 
 class Artifacts:
-    def __init__(self, workspace: Path, agent: Json, http: httpx.AsyncClient) -> None:
-        self._workspace, self._agent, self._http = workspace.resolve(), agent, http
+    def __init__(self, ctx: Context, agent: Json, http: httpx.AsyncClient) -> None:
+        self._ctx, self._workspace, self._agent, self._http = ctx, ctx.workspace.resolve(), agent, http
 
     async def text_of(self, parts: Iterable[Part], task_id: str) -> str:
         return "\n".join([await self._text(part, task_id) for part in parts])
@@ -38,7 +41,7 @@ class Artifacts:
         try:
             content = part.raw if kind == "raw" else await self._download(part.url)
             return f"[File saved as {self._save(task_id, name, content).relative_to(self._workspace)}]"
-        except (OSError, httpx.HTTPError) as error:
+        except (OSError, ToolError, httpx.HTTPError) as error:
             return f"[File {name} was not saved: {error}]"
 
     async def _download(self, url: str) -> bytes:
@@ -61,12 +64,10 @@ class Artifacts:
         path = self._workspace / FOLDER / _plain(task_id) / _plain(name)
         if path.resolve() != path:
             raise OSError(f"its place in {FOLDER} is a link")
-        path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and path.read_bytes() != content:
             path = path.with_stem(f"{path.stem}-{zlib.crc32(content):08x}")
         if not path.exists():
-            with path.open("xb") as file:
-                file.write(content)
+            save_new(self._ctx, str(path), content)
         return path
 
 

@@ -74,7 +74,7 @@ class Remote:
         self._ctx, self._loop = ctx, loop
         headers = {name: str(value) for name, value in agent["headers"].items()}
         self._http = httpx.AsyncClient(headers=headers, timeout=httpx.Timeout(None, connect=CONNECT_SECONDS))
-        self._artifacts = Artifacts(ctx.workspace, agent, self._http)
+        self._artifacts = Artifacts(ctx, agent, self._http)
         self._container = Container(ctx, agent) if agent["run"] else None
         self._card, self._card_expires = AgentCard(), 0.0
         self._fetching = asyncio.Lock()

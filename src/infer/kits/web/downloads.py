@@ -6,25 +6,19 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from infer.core.context import Context
-from infer.core.errors import ToolError
-from infer.host.editing import disk
-from infer.host.sandbox.boundary import Boundary
 from infer.host.web.addresses import canonical_url
 from infer.host.web.fetch import fetch
+from infer.kits.received import permitted, save_new
 
 FOLDER = "downloads"
 MAX_NAME = 60
 
 
 def save(ctx: Context, url: str) -> str:
-    if ctx.mode == "plan":
-        raise ToolError("Plan mode saves no files. Fetch it without download.")
-    boundary = ctx.use(Boundary.of)
-    boundary.may_write(FOLDER)
+    permitted(ctx, FOLDER)
     page = fetch(ctx.settings, url, ctx.cancel)
     path = _unused(ctx, _name(url))
-    with disk.explained("save", path):
-        disk.save(boundary.may_write(path), None, page.body)
+    save_new(ctx, path, page.body)
     return f"Saved {path} ({page.media_type or 'no type'}, {len(page.body)} bytes)."
 
 
