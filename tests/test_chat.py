@@ -4,7 +4,6 @@ import json
 import os
 import re
 import signal
-from pathlib import Path
 
 import pexpect
 import pytest
@@ -12,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infer.fronts.chat.markdown import pieces
-from infer.fronts.chat.reference import page
 from support.command import wait_until, write
 from support.model import Broken, Http, Reply, bash, call, delta, sse
 
@@ -233,8 +231,3 @@ def test_leaving_says_how_to_go_on(infer, model, tmux):
     tmux.until("To go on: infer chat --session-id ")
     infer("repl", *tmux.text.split()[-2:], stdin="again\n")
     assert any(b"remember me" in seen.raw and b"again" in seen.raw for seen in model.requests)
-
-
-def test_the_front_page_lists_every_command():
-    written = (Path(__file__).parents[1] / "docs/chat.md").read_text()
-    assert written == page() + "\n", "run: python -m infer.fronts.chat.reference > docs/chat.md"

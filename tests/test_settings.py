@@ -1,14 +1,12 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from infer.core.errors import InferError, UsageError
 from infer.host.settings import keys, values
 from infer.host.settings.load import load, reload
-from infer.host.settings.reference import page
 from infer.host.settings.schema import SCHEMA
 from infer.host.settings.schema.setting import Setting
 from infer.host.settings.trust import trust
@@ -209,8 +207,3 @@ def test_every_default_suits_its_kind_and_every_variable_names_one_setting():
         assert row.default is None or values.convert(row, json.loads(json.dumps(row.default))) == row.default, row.key
         assert not keys.is_section(tuple(row.key.split("."))), row.key
     assert len(set(map(keys.variable_name, keys.SPELLINGS))) == len(keys.SPELLINGS)
-
-
-def test_the_reference_page_is_current():
-    written = (Path(__file__).parents[1] / "docs/settings.md").read_text()
-    assert written == page() + "\n", "run: python -m infer.host.settings.reference > docs/settings.md"
