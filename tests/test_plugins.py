@@ -3,6 +3,10 @@ import time
 
 import pytest
 
+from infer.app import first_run
+from infer.app.model_list import list_models
+from infer.host.settings.load import load
+from infer.models.price_list import sold_by
 from support.command import write
 from support.model import call
 
@@ -186,3 +190,49 @@ def test_a_package_adds_a_provider_with_its_own_wire_format(infer, model, instal
         ("BIG", "Bearer key-of-acme"),
         ("SMALL", "Bearer key-of-acme"),
     ]
+
+
+@pytest.fixture
+def providers(infer, model, install):
+    """The price list knows the seller `together`, and neither `acme` nor `lan`."""
+    rows = f"""
+from infer.models.providers import Provider
+PAID = Provider({model.url!r}, ("ACME_API_KEY",), "big", window=9000)
+PLAN = PAID._replace(billing="subscription")
+FREE = Provider({model.url!r}, billing="free")
+"""
+    names = "acme = acme.rows:PAID\ntogether = acme.rows:PAID\nplan = acme.rows:PLAN\nlan = acme.rows:FREE\n"
+    install("acme", f"[infer.providers]\n{names}bad = acme.rows:MISSING\n", rows=rows)
+    infer.without_model()
+    infer.env["ACME_API_KEY"] = "key-of-acme"
+    infer.configure(
+        {"pricing": {"custom_prices": {"acme/big": {"input_price_per_mtoken": 1, "output_price_per_mtoken": 10}}}}
+    )
+
+
+def test_a_packages_provider_is_billed_as_its_row_says(infer, providers):
+    sold = next(name for name, entry in sold_by(infer.home, "together").items() if entry["tariffs"][0]["rates"])
+    infer.configure("mine: {provider: acme, model: big}", "models.yaml")
+    for name in ("mine", "acme/unheard-of", "plan/big", "lan/any", f"together/{sold}"):
+        infer("-m", name, "hi")
+    costs = {row["model"]: row["cost"] for row in json.loads(infer("cost", "--format", "json").stdout)}
+    assert costs.pop(f"together/{sold}") > 0
+    assert costs == {"acme/big": pytest.approx(0.0002), "acme/unheard-of": None, "plan/big": 0, "lan/any": 0}
+
+
+def test_a_packages_provider_is_listed(infer, providers, providers_on_loopback, monkeypatch):
+    monkeypatch.syspath_prepend(infer.env["PYTHONPATH"])
+    settings, notices = load(infer.workspace, infer.env, {"agent.model": "acme/big"}), []
+    listed = {each.name: (each.billing, each.context_size) for each in list_models(settings, notices.append)}
+    assert (listed["acme/big"], listed["plan/big"]) == (("paid", 9000), ("subscription", 9000))
+    assert listed["lan/scripted"] == ("free", None)
+    assert ["plugin bad is broken" in notice for notice in notices] == [True]
+    assert "acme" in first_run.providers(settings)
+    infer("env")
+    assert "\nACME_API_KEY=\n" in (infer.workspace / ".env.example").read_text()
+
+
+def test_a_project_that_is_not_trusted_cannot_choose_a_packages_provider(infer, model, providers):
+    write(infer.workspace / ".infer/config.yaml", "agent: {model: acme/big}")
+    assert "is not trusted and asks for acme/big" in infer("hi", status=1).stderr
+    assert not model.requests

@@ -12,7 +12,7 @@ from infer.host.settings.places import file_for
 from infer.models.choose import embedded_source, endpoint_for
 from infer.models.discover import discover, list_models
 from infer.models.local.server import describe
-from infer.models.providers import PROVIDERS
+from infer.models.plugins import all_providers
 
 
 class Setup(NamedTuple):
@@ -31,17 +31,18 @@ def at_hand(settings: Settings) -> Iterator[tuple[str, str]]:
     yield "local", f"embedded{_download(settings) or ', ready'}"
 
 
-def providers() -> list[str]:
+def providers(settings: Settings) -> list[str]:
     """Those that need no more than a key."""
-    return [vendor for vendor, each in PROVIDERS.items() if each.keys and each.url and "{" not in each.url]
+    rows = all_providers(settings).items()
+    return [vendor for vendor, each in rows if each.keys and each.url and "{" not in each.url]
 
 
 def by_name(name: str) -> Setup:
     return Setup({"agent.model": name})
 
 
-def with_key(vendor: str, key: str) -> Setup:
-    entry = {"provider": vendor, "model": PROVIDERS[vendor].default_model, "api_key": key}
+def with_key(settings: Settings, vendor: str, key: str) -> Setup:
+    entry = {"provider": vendor, "model": all_providers(settings)[vendor].default_model, "api_key": key}
     values = {f"models.{vendor}.{field}": value for field, value in entry.items()}
     return Setup(values | {"agent.model": vendor}, f"models.{vendor}.model")
 

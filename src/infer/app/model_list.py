@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from infer.core.usage import money
 from infer.models import discover
 from infer.models.catalog import NO_CHARGE, Facts, facts_of, models_of
 from infer.models.choose import embedded_source, endpoint_for
-from infer.models.providers import PROVIDERS
+from infer.models.plugins import all_providers
+from infer.models.providers import Provider
 
 LOCAL_SECONDS, URL_SECONDS = 1, 5
 CLAUDE_CODE = ("claude-code/sonnet", "claude-code/opus", "claude-code/haiku")
@@ -48,6 +50,8 @@ def list_models(settings: Settings, notify: Callable[[str], object] = lambda tex
     embedded = ["local"] if embedded_source(settings, "local") is not None else []
     claude = [name for name in CLAUDE_CODE if settings["claude_code.enabled"] and subscribed_model(settings, name)]
     served, sold = _on_offer(settings, notify)
+    served = [name for name in served if _is_wanted(settings, name)]
+    sold = [(name, facts) for name, facts in sold if _is_wanted(settings, name)]
     choices = {}
     for name in dict.fromkeys([*settings["models"], current, *claude, *embedded, *served]):
         try:
@@ -60,15 +64,23 @@ def list_models(settings: Settings, notify: Callable[[str], object] = lambda tex
 def _on_offer(settings: Settings, notify: Callable[[str], object]) -> tuple[list[str], list[tuple[str, Facts]]]:
     """The names that servers give, and the catalogues of vendors."""
     if not (settings["url"] or (settings["gateway.url"] and not settings["gateway.run"])):
-        servers = [vendor for vendor, provider in PROVIDERS.items() if provider.billing == "free"]
+        providers = all_providers(settings, notify)
+        servers = [vendor for vendor, provider in providers.items() if provider.billing == "free"]
         with ThreadPoolExecutor(len(servers)) as pool:
             served = [name for names in pool.map(partial(_running, settings), servers) for name in names]
-        return served, list(_sold(settings))
+        return served, list(_sold(settings, providers))
     try:  # with a URL set, a vendor's id would go there too
         return discover.list_models(settings, endpoint_for(settings, ""), URL_SECONDS) or [], []
     except InferError as error:
         notify(str(error))
         return [], []
+
+
+def _is_wanted(settings: Settings, name: str) -> bool:
+    def is_among(patterns: list[str]) -> bool:
+        return any(fnmatchcase(spelling, each) for each in patterns for spelling in (name, name.partition("/")[2]))
+
+    return is_among(settings["gateway.include_models"] or ["*"]) and not is_among(settings["gateway.exclude_models"])
 
 
 def _running(settings: Settings, vendor: str) -> list[str]:
@@ -78,10 +90,10 @@ def _running(settings: Settings, vendor: str) -> list[str]:
     return []
 
 
-def _sold(settings: Settings) -> Iterator[tuple[str, Facts]]:
-    for vendor, provider in PROVIDERS.items():
+def _sold(settings: Settings, providers: dict[str, Provider]) -> Iterator[tuple[str, Facts]]:
+    for vendor, provider in providers.items():
         if any(map(settings.variable, provider.keys)):
-            known, default = dict(models_of(settings, vendor)), f"{vendor}/{provider.default_model}"
+            known, default = dict(models_of(settings, vendor, provider)), f"{vendor}/{provider.default_model}"
             if provider.default_model and default not in known:
                 yield default, _describe(settings, default)[1]
             yield from known.items()

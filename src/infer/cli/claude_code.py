@@ -43,7 +43,7 @@ def _test(arguments: Arguments, settings: Settings) -> None:
 
 def _model(settings: Settings) -> SubscribedModel:
     chosen = subscribed_model(settings, wanted_name(settings))
-    if chosen and chosen.endpoint.provider_name == "claude-code":
+    if chosen and chosen.endpoint.vendor == "claude-code":
         return chosen
     vendor, _, model = CLAUDE_DEFAULT.partition("/")
     return SubscribedModel(CLAUDE_DEFAULT, vendor, model, settings)

@@ -9,7 +9,8 @@ from pathlib import Path
 from infer.cli.arguments import Arguments, Flag, refuse_words
 from infer.core.context import Settings
 from infer.core.errors import InferError
-from infer.models.providers import PROVIDERS
+from infer.host.terminal import tell
+from infer.models.plugins import all_providers
 
 FLAGS = [Flag("--overwrite", "Replace an existing .env.example.")]
 
@@ -19,7 +20,7 @@ def run(arguments: Arguments, settings: Settings) -> None:
     example = settings.workspace / ".env.example"
     if os.path.lexists(example) and "overwrite" not in arguments.flags:
         raise InferError(f"{example} exists already. Pass --overwrite to replace it.")
-    names = sorted({name for provider in PROVIDERS.values() for name in provider.keys})
+    names = sorted({name for provider in all_providers(settings, tell).values() for name in provider.keys})
     try:
         example.unlink(missing_ok=True)  # it could be a link to a file of the user's
         example.write_text("# Keys for infer. Fill in those that you have.\n" + "".join(f"{name}=\n" for name in names))

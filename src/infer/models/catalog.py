@@ -10,7 +10,7 @@ from infer.core.messages import Json
 from infer.host.http import is_loopback
 from infer.host.settings.keys import variable_name
 from infer.models.endpoint import Endpoint
-from infer.models.providers import ALIASES, PROVIDERS
+from infer.models.providers import ALIASES, PROVIDERS, Provider
 
 Rates = dict[str, list[tuple[int, float]]]
 """By kind of token: each prompt size above which a price holds, and that price for a million tokens."""
@@ -53,12 +53,12 @@ def facts_of(settings: Settings, endpoint: Endpoint) -> Facts:
     return _facts(settings, endpoint, vendor, _listed(settings, endpoint, vendor, model))
 
 
-def models_of(settings: Settings, vendor: str) -> Iterator[tuple[str, Facts]]:
+def models_of(settings: Settings, vendor: str, provider: Provider) -> Iterator[tuple[str, Facts]]:
     """The ids of the chat models that a vendor is known to sell."""
     from infer.models.price_list import sold_by
 
     for model, listed in sold_by(settings.home, vendor).items():
-        endpoint = Endpoint(f"{vendor}/{model}", vendor, model, "")
+        endpoint = Endpoint(f"{vendor}/{model}", vendor, model, "", own_row=provider)
         yield endpoint.id, _facts(settings, endpoint, vendor, listed)
 
 
@@ -82,15 +82,20 @@ def _seller(settings: Settings, endpoint: Endpoint) -> tuple[str, str]:
     return "ollama_cloud" if vendor == "ollama" and model.endswith(("-cloud", ":cloud")) else vendor, model
 
 
+def _billing(endpoint: Endpoint, seller: str) -> str:
+    return PROVIDERS.get(seller, endpoint.provider).billing
+
+
 def _listed(settings: Settings, endpoint: Endpoint, vendor: str, model: str) -> Json:
     """Anybody may serve an open model at any price, and on this machine with any window."""
     is_closed = model.rpartition("/")[2].lower().startswith(SOLD_BY_MAKER_ONLY)
     is_plain = vendor == "openai-compatible"
-    if PROVIDERS[vendor].billing == "free" or (is_plain and not is_closed and is_loopback(endpoint.url)):
+    if _billing(endpoint, vendor) == "free" or (is_plain and not is_closed and is_loopback(endpoint.url)):
         return {}
     from infer.models.price_list import look_up
 
-    listed = look_up(settings.home, vendor, endpoint.address if is_plain else "", model)
+    url = endpoint.address if is_plain or vendor not in PROVIDERS else ""
+    listed = look_up(settings.home, "" if is_plain else vendor, url, model)
     return listed if is_closed or not listed.get("by_name") else {"window": listed["window"]}
 
 
@@ -99,7 +104,7 @@ def _facts(settings: Settings, endpoint: Endpoint, vendor: str, listed: Json) ->
     if not settings["pricing.enabled"]:
         return Facts(window, tracked=False)
     custom = _custom_entry(settings, endpoint)
-    billing = "subscription" if custom.get("requires_pro") else PROVIDERS[vendor].billing
+    billing = "subscription" if custom.get("requires_pro") else _billing(endpoint, vendor)
     tariffs = listed.get("tariffs", ()) if billing == "paid" else [NO_CHARGE]
     rates = {kind: [(0, price)] for kind in KINDS if (price := custom.get(f"{kind}_price_per_mtoken")) is not None}
     if "input" in rates and "output" in rates:

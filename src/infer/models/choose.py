@@ -2,9 +2,8 @@
 
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
-from infer.host.plugins import entry_points
 from infer.models.endpoint import Endpoint
-from infer.models.providers import ALIASES, PROVIDERS, SUBSCRIPTIONS, Provider
+from infer.models.providers import ALIASES, PROVIDERS, SUBSCRIPTIONS
 
 DEFAULT_FOR_URL = "gemma4:latest"
 
@@ -36,25 +35,10 @@ def endpoint_for(settings: Settings, name: str) -> Endpoint:
     return at_vendor(settings, Endpoint(name, vendor, model, "", key if _is_passed(settings, "api_key") else ""))
 
 
-def _from_plugins(settings: Settings) -> dict[str, list[str]]:
-    return entry_points(settings, "infer.providers")
+def _from_plugins(settings: Settings) -> dict[str, str]:
+    from infer.models.plugins import declared
 
-
-def _at_plugin(settings: Settings, endpoint: Endpoint) -> Endpoint:
-    from pkgutil import resolve_name
-
-    name = endpoint.vendor
-    try:
-        provider = resolve_name(_from_plugins(settings)[name][0])
-        if not isinstance(provider, Provider):
-            raise TypeError("its entry point is not a Provider")
-        endpoint = endpoint._replace(vendor="openai-compatible", plugin=(name, provider))
-        endpoint.wire  # noqa: B018
-    except Exception as error:
-        raise InferError(
-            f"The provider plugin {name} is broken: {error}. Reinstall it, or choose another model."
-        ) from error
-    return endpoint
+    return declared(settings)
 
 
 def _url(settings: Settings) -> tuple[str, str]:
@@ -86,7 +70,9 @@ def _named(settings: Settings, name: str) -> Endpoint:
 def at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
     """The endpoint with what it leaves open filled in from its provider's row."""
     if endpoint.vendor not in PROVIDERS:
-        endpoint = _at_plugin(settings, endpoint)
+        from infer.models.plugins import row_of
+
+        endpoint = endpoint._replace(own_row=row_of(settings, endpoint.vendor))
     provider = endpoint.provider
     key = endpoint.key or next(filter(None, map(settings.variable, provider.keys)), "")
     endpoint = endpoint._replace(key=key, env=settings.env)
@@ -94,7 +80,7 @@ def at_vendor(settings: Settings, endpoint: Endpoint) -> Endpoint:
         return endpoint  # its URL and credentials come from the AWS configuration
     url = endpoint.url or settings.env.get(provider.url_variable, "")
     if provider.keys and not key and not url:
-        raise InferError(f"No key for {endpoint.provider_name}. Set {provider.keys[0]} in the environment or in .env.")
+        raise InferError(f"No key for {endpoint.vendor}. Set {provider.keys[0]} in the environment or in .env.")
     if endpoint.vendor == "ollama" and url and "://" not in url:
         url = f"http://{url.replace('0.0.0.0', 'localhost')}" + ":11434" * (":" not in url)  # as OLLAMA_HOST allows
     try:

@@ -11,35 +11,30 @@ from infer.models.providers import PROVIDERS, Dialect, Provider
 
 class Endpoint(NamedTuple):
     name: str  # what the user calls it
-    vendor: str  # a key of PROVIDERS
+    vendor: str  # its provider's name
     model: str
     url: str
     key: str = ""
     options: Mapping[str, Any] = {}  # its entry under `models`
     env: Mapping[str, str] = {}  # for credentials that are more than a key
-    plugin: tuple[str, Provider] | None = None  # a provider from a package; it is priced like any plain URL
-
-    @property
-    def provider_name(self) -> str:
-        return self.plugin[0] if self.plugin else self.vendor
+    own_row: Provider | None = None  # for a vendor that is not in PROVIDERS
 
     @property
     def id(self) -> str:
         """How the log names it. A model behind a plain URL goes by the name that the URL knows."""
-        return self.model if self.provider_name == "openai-compatible" else f"{self.provider_name}/{self.model}"
+        return self.model if self.vendor == "openai-compatible" else f"{self.vendor}/{self.model}"
 
     @property
     def provider(self) -> Provider:
-        return self.plugin[1] if self.plugin else PROVIDERS[self.vendor]
+        return self.own_row or PROVIDERS[self.vendor]
 
     @property
     def wire(self) -> ModuleType:
-        name = self.provider.wire
-        return import_module(name if "." in name else f"infer.models.wire.{name}")
+        return import_module(self.provider.wire_module)
 
     @property
     def dialect(self) -> Dialect:
-        return _dialect_at(self.url) if self.provider_name == "openai-compatible" else self.provider.dialect
+        return _dialect_at(self.url) if self.vendor == "openai-compatible" else self.provider.dialect
 
     @property
     def address(self) -> str:

@@ -23,8 +23,12 @@ def look_up(home: Path, vendor: str, url: str, model: str) -> Json:
         from genai_prices.data_snapshot import get_snapshot
 
         find = get_snapshot().find_provider_model
-        with suppress(LookupError):
-            return _entry(find(model, None, None if url else THEIR_NAMES.get(vendor, vendor), url or None)[1])
+        if vendor:
+            with suppress(LookupError):
+                return _entry(find(model, None, THEIR_NAMES.get(vendor, vendor), None)[1])
+        if url:
+            with suppress(LookupError):
+                return _entry(find(model, None, None, url)[1])
         with suppress(LookupError):
             return _entry(find(model.rpartition("/")[2], None, None, None)[1]) | {"by_name": True}
         return {}

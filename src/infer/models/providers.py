@@ -39,6 +39,10 @@ class Provider(NamedTuple):
     billing: str = "paid"  # or free, or subscription
     window: int | None = None  # for models of which nothing else is known
 
+    @property
+    def wire_module(self) -> str:
+        return self.wire if "." in self.wire else f"infer.models.wire.{self.wire}"
+
 
 OPENAI = Dialect(max_tokens_field="max_completion_tokens", schemas="with tools")
 SWITCHED = Dialect(SWITCH, "reasoning_content")

@@ -108,12 +108,12 @@ class FirstRun(App[Settings | InferError], inherit_bindings=False):
         return setup
 
     async def _enter_key(self) -> Setup:
-        vendor = await self._ask(_names("Provider", first_run.providers()))
+        vendor = await self._ask(_names("Provider", first_run.providers(self.settings)))
         note = "It is saved in ~/.infer, where only you can read it."
         while True:
             key = await self._ask(Entry(f"Key for {vendor}", note, secret=True))
             try:
-                return await self._complete(first_run.with_key(vendor, key))
+                return await self._complete(first_run.with_key(self.settings, vendor, key))
             except InferError as error:
                 note = f"✗ {error}"
 

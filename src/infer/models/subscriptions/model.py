@@ -29,8 +29,8 @@ class SubscribedModel:
         entry = settings["models"].get(name, {})
         url, key = entry.get("base_url", ""), entry.get("api_key", "")
         self.name = name
-        self.endpoint = Endpoint(name, "openai-compatible", model, url, key, entry, plugin=(vendor, Provider()))
-        listed = facts_of(settings, self.endpoint)
+        self.endpoint = Endpoint(name, vendor, model, url, key, entry, own_row=Provider())
+        listed = facts_of(settings, self.endpoint._replace(vendor="openai-compatible"))
         self.window = listed.window or USUAL_WINDOW
         is_covered = listed.tracked and not url
         self.facts = Facts(self.window, (NO_CHARGE,), "subscription") if is_covered else listed
