@@ -12,6 +12,7 @@ from infer.app.profiles import PIPE
 from infer.core.errors import Cancelled
 from infer.core.events import Approval, Decision, Event, Notice, Question
 from infer.core.messages import text_of, user
+from infer.core.rules import Rule
 from infer.core.tools import Effect, Tool, tool
 from infer.host.attachments import read_image
 from infer.host.settings.load import load
@@ -29,6 +30,7 @@ class Agent:
         model: str | None = None,
         *,
         tools: Iterable[Callable[..., Any] | Tool] = (),
+        rules: Iterable[Rule] = (),
         system: str | None = None,
         settings: Mapping[str, Any] = {},
         workspace: str | Path = ".",
@@ -43,7 +45,7 @@ class Agent:
         for notice in loaded.notices:
             self._front.show(Notice(notice))
         own = [each if isinstance(each, Tool) else tool(Effect.EXECUTES)(each) for each in tools]
-        self._agent = agent.Agent(loaded, PIPE, self._front, tools=own)
+        self._agent = agent.Agent(loaded, PIPE, self._front, tools=own, rules=list(rules))
 
     def run(self, prompt: str, *, images: Iterable[str | Path] = ()) -> str:
         """The answer. A failure raises InferError."""
