@@ -5,6 +5,7 @@
        infer mcp remove|enable|disable|login|logout NAME
 
 `list` starts nothing. `status` connects to each server that is on, and exits with 1 if one fails.
+`reload` and `unload [NAME]` act on open connections, so they belong in a chat, after /mcp.
 
   infer mcp add docs https://mcp.example.com/mcp --header 'Authorization: Bearer ${DOCS_TOKEN}'
   infer mcp add files -- npx -y @modelcontextprotocol/server-filesystem .
