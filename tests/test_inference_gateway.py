@@ -1,12 +1,15 @@
 """What users of inference-gateway/cli type, and the files that they have."""
 
 import json
+import re
+import subprocess
 
 import pytest
 
 from support.command import write
 from support.mcp import configure, small
-from support.model import call
+from support.model import Http, call
+from support.web import Site
 
 WITHOUT_MEANING = {
     "config.yaml": """
@@ -19,14 +22,12 @@ agent: {system_prompt_with_defaults: true, context: {git_context_enabled: true}}
 tools:
   bash: {background_shells: {enabled: true, max_concurrent: 5}}
   web_fetch: {cache: {enabled: true}}
-  web_search: {engines: [duckduckgo]}
 a2a: {cache: {enabled: true}, task: {polling_strategy: exponential}}
 web: {tmux: true, ssh: {enabled: false}, servers: []}
 """,
     "channels.yaml": "whatsapp: {enabled: false, webhook_port: 8443}",
     "mcp.yaml": "{liveness_probe_enabled: true, liveness_probe_interval: 10, max_retries: 10}",
     "computer_use.yaml": "{floating_window: {enabled: true}, screenshot: {capture_interval: 3, buffer_size: 5}}",
-    "prompts.yaml": "{agent: {system_prompt_plan: Plan.}, init: {prompt: Look.}, git: {commit_message: {a: b}}}",
 }
 
 
@@ -41,13 +42,13 @@ def test_keys_that_mean_nothing_here_pass_in_silence(infer):
 @pytest.mark.parametrize(
     ("key", "value"),
     [
-        ("export.summary_model", "a/b"),
         ("tools.grep.backend", "ripgrep"),
         ("tools.bash.background_shells.enabled", False),
     ],
 )
 def test_such_a_key_can_be_set_read_and_unset(infer, home, key, value):
-    infer("config", "set", key, str(value).lower())
+    said = infer("config", "set", key, str(value).lower()).stderr
+    assert ("no effect" in said) == (key == "tools.grep.backend")
     read = infer("config", "get", key, "--format", "json")
     assert (json.loads(read.stdout), read.stderr) == (value, "")
     infer("config", "unset", key)
@@ -143,3 +144,74 @@ def test_background_shells_can_be_switched_off(infer):
     infer.configure({"tools": {"bash": {"background_shells": {"enabled": False, "max_concurrent": 5}}}})
     done = infer("tools", "execute", "Bash", '{"command": "true", "background": true}', status=1)
     assert ("switched off" in done.stdout, done.stderr) == (True, "")
+
+
+def test_the_prompts_of_prompts_yaml_reach_the_model(infer, model, workspace):
+    prompts = {
+        "agent": {"system_prompt_plan": "Only plan.", "system_prompt_auto": "Go ahead."},
+        "init": {"prompt": "Describe it."},
+        "git": {"commit_message": {"system_prompt": "In rhyme."}},
+        "conversation": {"title_generation": {"system_prompt": "In Latin."}},
+    }
+    infer.configure(prompts, "prompts.yaml")
+    write(workspace / "new.txt", "new")
+    subprocess.run("git init -q && git add .", shell=True, cwd=workspace, env=infer.env, check=True)
+    infer("repl", "--plan", stdin="think\n/mode auto\n/init\n/git commit\n", status=None)
+    infer("conversation-title", "generate")
+    wanted = [b"Only plan.", b"Go ahead.", b"In rhyme.", b"In Latin."]
+    assert [text in seen.raw for text, seen in zip(wanted, model.requests, strict=True)] == [True] * 4
+    assert b"Describe it." in model.requests[1].raw
+
+
+def test_an_export_gets_a_summary_by_the_model_named_for_it(infer, model, workspace):
+    infer.configure({"export": {"summary_model": "small", "output_dir": "kept"}})
+    model.play("They hoot.", "About owls.", "Owls again.", Http("{}", 400))
+    infer("repl", "--session-id", "birds", stdin="owls?\n/export\n")
+    assert "## Summary\n\nAbout owls.\n\n## User" in next(workspace.glob("kept/*.md")).read_text()
+    assert "Owls again." in infer("export", "birds", "-o", "-").stdout
+    failed = infer("export", "birds", "-o", "-")
+    assert ("They hoot." in failed.stdout, "no summary" in failed.stderr) == (True, True)
+    assert [seen.body["model"] for seen in model.requests] == ["scripted", "small", "small", "small"]
+
+
+def test_a_search_may_name_a_limit_and_an_engine_that_the_user_has_set_up(infer):
+    results = [{"title": f"Owl&#x27;s {number}", "url": f"http://{number}.test/"} for number in range(3)]
+    with Site() as site:
+        site.pages["/res/v1/web/search"] = Http(json.dumps({"web": {"results": results}}))
+        providers = {name: {"base_url": site.url, "api_key": "k-123456"} for name in ("brave", "searxng")}
+        infer.configure({"web_search": {"default_provider": "searxng", "providers": providers}})
+        found = execute(infer, "WebSearch", query="owls", engine="brave", limit=2)
+        assert re.findall(r"Owl.*", found) == ["Owl's 0", "Owl's 1"]
+        assert "tools.web_search.engines" in execute(infer, "WebSearch", status=1, query="owls", engine="google")
+        site.pages["/res/v1/web/search"] = Http('{"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}', 422)
+        assert "Check the key" in execute(infer, "WebSearch", status=1, query="owls", engine="brave")
+
+
+def test_the_files_of_init_work_once_their_examples_are_uncommented(infer, workspace):
+    infer("init")
+    assert infer("config", "show").stderr == ""
+    for name, first in {"channels": "enabled", "heartbeat": "enabled", "shortcuts/own": "shortcuts"}.items():
+        path = workspace / f".infer/{name}.yaml"
+        path.write_text(re.sub(r"(?m)^# ", "", "".join(path.read_text().partition(f"# {first}:")[1:])))
+    infer("trust")
+    shown = infer("config", "show")
+    assert {"channels.telegram.enabled=true", "heartbeat.interval=1h"} <= set(shown.stdout.split())
+    assert shown.stderr == ""
+    assert "/review" in infer("repl", stdin="/help\n").stdout
+
+
+def test_listings_leave_out_the_models_that_are_excluded(infer, model):
+    model.pages["/v1/models"] = Http(json.dumps({"data": [{"id": name} for name in ("a/one", "a/two", "b/three")]}))
+    infer.configure({"gateway": {"include_models": ["a/*"], "exclude_models": ["two"]}})
+    assert [row["name"] for row in json.loads(infer("models", "--format", "json").stdout)] == ["scripted", "a/one"]
+
+
+def test_waits_grow_by_the_multiplier(infer, model):
+    infer.configure({"client": {"retry": {"initial_backoff_sec": 0.01, "backoff_multiplier": 3}}})
+    model.play(Http("{}", 503), Http("{}", 503))
+    assert re.findall(r"again in (\S+) s", infer("hi").stderr) == ["0.01", "0.03"]
+
+
+def test_clear_empties_the_history_and_keeps_the_system_prompt(infer, model):
+    infer("repl", stdin="/system Be a pirate.\nowls\n/clear\nwrens\n")
+    assert [word in model.requests[1].raw for word in (b"pirate", b"owls")] == [True, False]

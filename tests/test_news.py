@@ -72,7 +72,7 @@ def test_the_digest_compares_shared_stories_and_links_only_to_real_articles(infe
     feed, page = sites
     digest = infer("news", "--language", "Deutsch").stdout
     assert links(digest) == [f"{feed.url}/povoden", f"{page.url}/flood_%282%29", f"{feed.url}/hokej"]
-    assert digest.startswith("## 🇨🇿 Domov\n\n### Flood\n\nThey differ on the depth.")
+    assert digest.startswith("## 🇨🇿 Domov\n\n### Flood\n\nThey differ on the depth. See this.\n")
     assert digest.endswith("Topics: 2. In several sources: 1. Sources read: 2 of 2.\n")
     assert len(asked(model, "headlines")) == 1
     assert "Povodeň v Plzni: Řeka stoupá" in asked(model, "topics")[0]
@@ -101,7 +101,7 @@ def test_headlines_are_given_as_text_when_the_model_cannot_group_them(infer, mod
     feed.pages["/rss"] = atom("a](http://bad.example) *b* &lt;i&gt;", "/a")
     model.play(then="I would rather not.")
     digest = infer("news").stdout
-    assert rf"- [a\]() \*b\* \<i\>]({feed.url}/a)" in digest
+    assert rf"- [a\] \*b\* \<i\>]({feed.url}/a)" in digest
     assert "The topics of czech: The model did not answer in JSON." in digest
 
 
@@ -123,8 +123,22 @@ def test_a_topic_is_picked_on_the_terminal(infer, sites):
     terminal.expect("your own words: ")
     terminal.sendline("2")
     terminal.expect(pexpect.EOF)
-    assert "### Sport, mostly\r\n\r\nThey differ" in terminal.before
-    assert "### Flood" not in terminal.before
+    assert re.search(r"Sport, mostly\S*\s+They differ", terminal.before)
+    assert "Flood" not in terminal.before
+
+
+@pytest.mark.parametrize("command", ["news", "repl"])
+def test_a_terminal_gets_the_digest_drawn_with_its_links_whole(infer, model, sites, command):
+    feed, path = sites[0], "/" + "long-" * 30
+    feed.pages["/rss"] = atom("a_b *c*", path)
+    with infer.on_terminal(command) as terminal:
+        if command == "repl":
+            terminal.expect(">")
+            terminal.sendline("/news")
+        terminal.expect("Topics: ")
+    shown = re.sub(r"\x1b\[[\d;]*m", "", terminal.before)
+    assert f"a_b *c* ({feed.url}{path}) (" in shown
+    assert "##" not in shown
 
 
 def test_a_search_finds_other_languages_and_skips_pages_without_the_words(infer, model, sites):

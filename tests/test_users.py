@@ -1,5 +1,7 @@
 """Each person has their own language, clock and accounts."""
 
+import json
+
 import pytest
 
 from support.model import Http, bash, call
@@ -48,3 +50,37 @@ def test_quiet_leaves_the_answer_and_refusals(infer, model):
 def test_verbose_tools_shows_calls_and_results(infer, model):
     model.play(bash("echo seen"))
     assert "$ echo seen\nseen" in infer("--verbose-tools", "go").stderr
+
+
+def leave_traces(infer, word):
+    infer(f"about {word}")
+    infer("tools", "execute", "memory_store", json.dumps({"entity_id": word}))
+    infer("tools", "execute", "userinfo_set", json.dumps({"key": word, "value": "yes"}))
+
+
+def traces(infer, name):
+    commands = [("conversations", "list"), ("tools", "execute", "memory_search"), ("tools", "execute", "userinfo_list")]
+    return ["owls" in infer("--user", name, *command).stdout for command in commands]
+
+
+def test_the_first_user_keeps_what_they_had_as_others_come_and_go(infer):
+    infer.configure({}, "users.yaml")
+    leave_traces(infer, "owls")
+    infer.configure("{cron_expression: '@daily', prompt: Count owls}", "schedules/old.yaml")
+    infer.configure({"z": {}}, "users.yaml")
+    infer("hi")
+    infer.configure({"a": {}, "z": {}}, "users.yaml")
+    assert traces(infer, "z") == [True] * 3
+    assert traces(infer, "a") == [False] * 3
+    assert "owner: z" in infer("--user", "z", "schedules", "show", "old").stdout
+    infer("--user", "a", "about wrens")
+    infer.configure({"a": {}}, "users.yaml")
+    listed = infer("conversations", "list").stdout
+    assert ("wrens" in listed, "owls" in listed) == (True, False)
+
+
+def test_a_sole_user_may_change_their_name(infer):
+    infer.configure({"a": {}}, "users.yaml")
+    infer("about owls")
+    infer.configure({"b": {}}, "users.yaml")
+    assert "owls" in infer("conversations", "list").stdout

@@ -6,4 +6,4 @@ from infer.host.prompts import PromptFiles
 
 
 def use_heartbeat_prompt(settings: Settings) -> None:
-    settings.override(KEY, settings["prompts.agent.system_prompt_heartbeat"] or PromptFiles(settings)("heartbeat"))
+    settings.override(KEY, PromptFiles(settings)("heartbeat"))

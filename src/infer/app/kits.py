@@ -102,7 +102,8 @@ def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Ki
         by_default = switched_on or not profile.is_bare or row.everywhere or name in profile.resident
         by_default = by_default and not row.opt_in
         tools = tuple(tool for tool in row.tools if (by_default if switches.get(tool) is None else switches[tool]))
-        if tools and ((profile.is_interactive and not settings["quiet"]) or not row.needs_user):
+        may_ask = (profile.is_interactive or profile.is_bare) and not settings["quiet"]
+        if tools and (may_ask or not row.needs_user):
             resident = name in profile.resident or not by_default or bool(switched_on and profile.is_bare)
             kit = Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
             yield from _subagents(ctx, kit) if name == "subagents" else [kit]

@@ -5,19 +5,16 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from infer.app.agent import Agent
-from infer.app.model_choice import open_model
+from infer.app.aside import open_aside, quoted
 from infer.app.transcript import spoken
 from infer.core.context import Context
 from infer.core.errors import Cancelled, InferError
-from infer.core.events import Nobody
 from infer.core.log import Log
 from infer.core.messages import note, text_of, user
 from infer.core.model import Request
 from infer.host.conversations.store import Store
 from infer.host.conversations.summary import title_of
-from infer.host.secrets import Secrets
 from infer.host.terminal import harmless
-from infer.rules.budget import Budget
 
 LENGTH = 50
 OPENING_MESSAGES, CHARACTERS_EACH = 6, 1000
@@ -36,7 +33,7 @@ def name_in_background(agent: Agent) -> None:
 
 def write_title(agent: Agent, conversation: str, notify: Callable[[str], None]) -> str:
     """Give a saved conversation the model's title. Returns the title that it then has."""
-    with closing(_aside(agent)) as aside:
+    with closing(open_aside(agent, agent.settings["conversation.title_generation.model"])) as aside:
         return _write_title(aside, agent.conversation.store, conversation, notify)
 
 
@@ -56,26 +53,9 @@ class _Naming:
             write_title(agent, agent.conversation.id, lambda text: None)
 
 
-def _aside(agent: Agent) -> Context:
-    ctx, settings = agent.ctx, agent.settings.copy()
-    aside = Context(
-        conversation=ctx.conversation,
-        settings=settings,
-        user=ctx.user,
-        prompts=ctx.prompts,
-        log=Log(),
-        front=Nobody(),
-    )
-    aside.model = open_model(settings, settings["conversation.title_generation.model"] or ctx.model.name)
-    aside.rules = [rule for rule in ctx.rules if isinstance(rule, Budget)]
-    return aside
-
-
 def _write_title(aside: Context, store: Store, conversation: str, notify: Callable[[str], None]) -> str:
-    secrets = aside.use(Secrets)
-    secrets.refresh()
     opening = spoken(Log(store.open(conversation, notify).read()))[:OPENING_MESSAGES]
-    text = "\n\n".join(f"{entry['role']}: {secrets.mask(text_of(entry))[:CHARACTERS_EACH]}" for entry in opening)
+    text = quoted(aside, opening, CHARACTERS_EACH)
     system = aside.prompts("title", length=LENGTH)
     reply = aside.send(Request(system, [user(text)], thinking="off", max_tokens=MAX_TOKENS, aside=True))
     with store.editing(conversation, notify) as log:

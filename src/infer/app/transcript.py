@@ -2,17 +2,12 @@
 
 import json
 import re
-import time
 from collections.abc import Sequence
-from itertools import count
-from pathlib import Path
 
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.core.messages import Message, calls_of, images_of, text_of
 from infer.host.conversations.summary import title_of
-from infer.host.files import write_private
-from infer.host.settings.layers import Settings
 from infer.host.terminal import harmless
 
 FORMATS = {"text": "txt", "txt": "txt", "markdown": "md", "md": "md", "json": "jsonl", "jsonl": "jsonl"}
@@ -32,28 +27,15 @@ def one_line(text: str, width: int) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
-def transcript(log: Log, form: str, include_hidden: bool = False) -> str:
-    entries, extension = log.entries if include_hidden else visible(log), _extension(form)
+def transcript(log: Log, form: str, include_hidden: bool = False, summary: str = "") -> str:
+    entries, extension = log.entries if include_hidden else visible(log), extension_of(form)
     if extension == "jsonl":
         return "".join(f"{json.dumps(entry)}\n" for entry in entries)
-    blocks = _markdown(title_of(log.entries)[0], entries) if extension == "md" else map(_plain, entries)
+    blocks = _markdown(title_of(log.entries)[0], summary, entries) if extension == "md" else map(_plain, entries)
     return harmless("\n\n".join(blocks)) + "\n"
 
 
-def export(log: Log, settings: Settings, form: str = "markdown", path: Path | None = None) -> Path:
-    """Only a file that the user has named is ever replaced."""
-    text = transcript(log, form).encode(errors="replace")
-    if not path:
-        stem = (settings.project.infer_folder or settings.workspace) / time.strftime("chat_export_%Y%m%d_%H%M%S")
-        paths = (Path(f"{stem}{f'_{serial}' * (serial > 1)}.{_extension(form)}") for serial in count(1))
-        path = next(each for each in paths if not each.exists())
-    if path.exists() and not path.is_file():
-        raise UsageError(f"{path} is not a file. Name a file to write.")
-    write_private(path, text)
-    return path
-
-
-def _extension(form: str) -> str:
+def extension_of(form: str) -> str:
     if form not in FORMATS:
         raise UsageError(f"There is no format {form}. Use text, markdown or json.")
     return FORMATS[form]
@@ -73,8 +55,8 @@ def _plain(entry: Message) -> str:
     return "\n".join([f"{_speaker(entry)}:", *_body(entry), *calls])
 
 
-def _markdown(title: str, entries: Sequence[Message]) -> list[str]:
-    blocks = [f"# {title or 'Conversation'}"]
+def _markdown(title: str, summary: str, entries: Sequence[Message]) -> list[str]:
+    blocks = [f"# {title or 'Conversation'}", *(["## Summary", summary] if summary else [])]
     for entry in entries:
         if entry["role"] == "tool":
             blocks += [f"### {_speaker(entry)}", _fenced("\n".join(_body(entry)))]

@@ -60,7 +60,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
 
             use_heartbeat_prompt(settings)
         elif "remote" in flags:
-            settings.override(KEY, settings[f"{KEY}_remote"] or PromptFiles(settings)("remote"))
+            settings.override(KEY, PromptFiles(settings)("remote"))
         resume = resumed(arguments, settings, CODING)
         agent = stack.enter_context(Agent(settings, CODING, front, resume=resume, rules=rules))
         if "require-approval" in flags and "agent.mode" not in arguments.overrides and agent.ctx.mode != "plan":

@@ -108,7 +108,7 @@ def _set_foreign(arguments: Arguments, settings: Settings, key: Key, text: str) 
     file = _destination(arguments, settings, key, is_secret=foreign_keys.is_secret(key))
     write_setting(settings, file, key, foreign_keys.typed(text))
     print(f"{'.'.join(key)}={plain(foreign_keys.masked(key, text))}")
-    tell(f"Saved in {file.path}.")
+    tell(f"Saved in {file.path}, but it is a key of inference-gateway that has no effect here.")
 
 
 def _destination(arguments: Arguments, settings: Settings, key: Key, *, is_secret: bool) -> SettingsFile:

@@ -7,7 +7,8 @@ from infer.app.profiles import PIPE
 from infer.cli.arguments import Arguments
 from infer.cli.start import settled
 from infer.core.context import Context
-from infer.fronts.lines import Lines, print_answer
+from infer.fronts.formatted import print_markdown
+from infer.fronts.lines import Lines
 from infer.host.settings.layers import Settings
 
 
@@ -15,5 +16,5 @@ def print_digest(arguments: Arguments, settings: Settings, write: Callable[[Cont
     """A digest that names its gaps is a success. Where there is none to give, `write` raises an InferError."""
     front = Lines.configured(settings, arguments.flags, stream=False)
     with Agent(settled(settings, front), PIPE, front, kits=()) as agent:
-        print_answer(write(agent.ctx))
+        print_markdown(write(agent.ctx))
     return 0

@@ -5,10 +5,12 @@ Writes a conversation to chat_export_TIME.md, in the project's .infer folder or 
 
 from pathlib import Path
 
-from infer.app.transcript import export, transcript
+from infer.app.export import export, wants_summary
+from infer.app.transcript import transcript
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.conversations import log_named
 from infer.core.errors import UsageError
+from infer.core.log import Log
 from infer.host.settings.layers import Settings
 
 FLAGS = [Flag("-o --output", "Write to this file instead; - is stdout", "FILE")]
@@ -19,8 +21,18 @@ def run(arguments: Arguments, settings: Settings) -> int:
         raise UsageError("Usage: infer export ID. `infer conversations list` shows the ids.")
     log = log_named(settings, arguments.words[0])
     form, output = arguments.flags.get("format", "markdown"), arguments.flags.get("output")
+    summary = _summary(settings, log) if wants_summary(settings, form) else ""
     if output in ("-", "/dev/stdout"):
-        print(transcript(log, form), end="")
+        print(transcript(log, form, summary=summary), end="")
     else:
-        print(export(log, settings, form, Path(output) if output else None))
+        print(export(log, settings, form, Path(output) if output else None, summary))
     return 0
+
+
+def _summary(settings: Settings, log: Log) -> str:
+    from infer.app.export_summary import summary_of
+    from infer.cli.conversation_title import open_toolless
+
+    settings.override("agent.model", settings["export.summary_model"])
+    with open_toolless(settings) as agent:
+        return summary_of(agent, log)

@@ -20,11 +20,7 @@ def run(arguments: Arguments, settings: Settings) -> None:
 
 def _list(arguments: Arguments, settings: Settings) -> None:
     prompts = PromptFiles(settings)
-    files = {name: prompts.file_of(name) for name in built_in_names()}
-    rows = [
-        {"name": name, "source": "built in" if file.parent == BUILT_IN else str(file), "text": prompts(name)}
-        for name, file in files.items()
-    ]
+    rows = [{"name": name, "source": prompts.source_of(name), "text": prompts(name)} for name in built_in_names()]
     print_listing(arguments, rows, ("name", "source"))
 
 

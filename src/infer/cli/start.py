@@ -12,6 +12,8 @@ from infer.core.events import Approval, Front, Notice
 from infer.core.messages import Message, user
 from infer.core.rules import Rule
 from infer.host.attachments import is_recording, read_image, read_text
+from infer.host.prompts import stray_files
+from infer.host.settings.documents import first_few
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
 from infer.host.settings.trust import trust
@@ -69,6 +71,8 @@ def settled(settings: Settings, front: Front) -> Settings:
         settings = _offer_trust(settings, front)
     for notice in settings.notices:
         front.show(Notice(notice))
+    if settings["prompts.directory"] and (strays := stray_files(settings.path("prompts.directory"))):
+        front.show(Notice(f"Ignored {first_few(strays)}: no prompt has that name. See `infer prompts list`."))
     return settings
 
 

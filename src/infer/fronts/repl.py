@@ -5,15 +5,18 @@ import sys
 from collections.abc import Callable
 
 from infer.app.chat import Chat
+from infer.app.slash.context import context_bar
 from infer.app.status_line import Status
 from infer.app.titles import name_in_background
 from infer.core.errors import InferError
 from infer.core.events import Event, Logged
 from infer.core.messages import Message
-from infer.core.slash import Leave
+from infer.core.slash import Formatted, Leave
 from infer.core.usage import totals
+from infer.fronts.formatted import print_markdown
 from infer.fronts.lines import Lines, print_answer
 from infer.host.input_history import InputHistory
+from infer.host.meter import context_use
 from infer.host.terminal import tell
 
 
@@ -57,11 +60,15 @@ class Repl(Lines):
     def _take(self, chat: Chat, typed: str | Message) -> None:
         log, before = chat.ctx.log, len(chat.ctx.log.entries)
         if isinstance(typed, str):
-            print_answer(chat.submit("/exit" if typed.strip() in ("exit", "quit") else typed))
+            output = chat.submit("/exit" if typed.strip() in ("exit", "quit") else typed)
+            (print_markdown if isinstance(output, Formatted) else print_answer)(output)
         else:
             chat.send(typed)
         if sys.stdin.isatty() and (used := totals(log.entries[before:])).requests:
             tell(used.text(chat.ctx.settings["pricing.currency"]), dim=True)
+            tokens, window = context_use(chat.ctx)
+            if window:
+                tell(context_bar(tokens, window), dim=True)
             name_in_background(chat.agent)
 
     def _end_turn(self, reason: str) -> None:

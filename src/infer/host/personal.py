@@ -4,7 +4,7 @@ from pathlib import Path
 
 from infer.core.context import Settings, User
 from infer.host.conversations.store import id_for
-from infer.host.users import all_users
+from infer.host.users import all_users, first_user
 
 PLACES = {"memory": "memory.dir", "userinfo": "userinfo.file"}
 
@@ -27,7 +27,7 @@ def place_of(kind: str, settings: Settings, user: User) -> Path:
         return settings.path(key)
     if own := _own_place(kind, settings, user):
         return own
-    if kind == "memory" and user.name and list(all_users(settings)) != [user.name]:
+    if kind == "memory" and user.name not in ("", first_user(settings)):
         return settings.path(key) / "users" / id_for(user.name)
     return settings.path(key)
 

@@ -1,10 +1,12 @@
 """The people in ~/.infer/users.yaml."""
 
+import json
 import os
+from contextlib import suppress
 
 from infer.core.context import Settings, User
 from infer.core.errors import InferError, UsageError
-from infer.host.files import cached
+from infer.host.files import cached, write_private
 from infer.host.settings.documents import read_mapping
 from infer.host.settings.values import expand
 
@@ -39,6 +41,26 @@ def unnamed_hint(settings: Settings) -> str:
     return f"Name a user with --user: {', '.join(users)}." if len(users) > 1 and not settings["user"] else ""
 
 
+def first_user(settings: Settings) -> str:
+    """Whose the conversations and memory outside `users/` are: the one who was alone in users.yaml, if any was.
+
+    It is recorded, so that adding, removing or reordering people neither hides those nor hands them to another.
+    """
+    if not (names := list(all_users(settings))):
+        return ""
+    path = settings.home / ".infer/users-seen.json"
+    seen = read_mapping(path) if os.path.isfile(path) else {}
+    first, later = seen.get("first", ""), seen.get("later", [])
+    if not (isinstance(later, list) and all(isinstance(name, str) for name in (first, *later))):
+        raise InferError(f'{path} must look like {{"first": "NAME", "later": ["NAME"]}}. Correct the file.')
+    if len(names) == 1 and names[0] not in later:
+        first = names[0]
+    if (now := {"first": first, "later": sorted({*later, *names} - {first})}) != seen:
+        with suppress(OSError):  # a home that cannot be written gains no conversations either
+            write_private(path, json.dumps(now, ensure_ascii=False) + "\n")
+    return str(first)
+
+
 def all_users(settings: Settings) -> dict[str, User]:
     path = settings.home / ".infer/users.yaml"
     if not os.path.isfile(path):
@@ -49,7 +71,7 @@ def all_users(settings: Settings) -> dict[str, User]:
         for name, entry in entries.items():
             if not isinstance(entry, dict):
                 raise InferError(f"{path}: {name} must be a user's name, with keys such as `timezone` below it.")
-            if not _is_zone(str(zone := entry.get("timezone") or "")):
+            if not is_zone(str(zone := entry.get("timezone") or "")):
                 raise InferError(f"{path}: {name} has the unknown timezone {zone}. Use a name such as Europe/Prague.")
         return entries
 
@@ -59,7 +81,7 @@ def all_users(settings: Settings) -> dict[str, User]:
     return {name: User(name, entry.get("timezone") or "", entry) for name, entry in entries.items()}
 
 
-def _is_zone(name: str) -> bool:
+def is_zone(name: str) -> bool:
     from zoneinfo import ZoneInfo
 
     try:

@@ -127,7 +127,8 @@ class RemoteModel:
                 f"{failure}\nGave up after {attempt} tries. Try later, or pick another model with -m."
             )
         if failure.wait is None:
-            return float(min(retry["initial_backoff_sec"] * 2 ** min(attempt - 1, 32), retry["max_backoff_sec"]))
+            growth = max(retry["backoff_multiplier"], 1) ** min(attempt - 1, 32)
+            return float(min(retry["initial_backoff_sec"] * growth, retry["max_backoff_sec"]))
         if failure.wait > retry["max_backoff_sec"]:
             raise ModelUnavailable(
                 f"{failure}\nIt asks for a wait of {failure.wait:.0f} s. Try then, or use another model."

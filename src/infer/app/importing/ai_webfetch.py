@@ -9,6 +9,8 @@ from infer.app.importing.settings import carry_models, carry_section, carry_serv
 from infer.core.messages import Json
 from infer.host.settings.layers import Settings
 
+ALWAYS_THERE = ("web_fetch", "ask_user")  # our pipe has them only if they are switched on
+
 
 def usual_places(settings: Settings) -> list[Path]:
     return [settings.home / ".config/tgbot"]
@@ -39,6 +41,8 @@ def _bring_config(move: Move, config: Json) -> None:
         models[name if name and name not in models else model] = _model(model, fields)
     carry_models(move, models, "")
     carry_settings(move, config)
+    if models:
+        carry_settings(move, {f"tools.{name}.enabled": True for name in ALWAYS_THERE})
 
 
 def _model(model: str, fields: Json) -> Json:

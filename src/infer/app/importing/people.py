@@ -10,7 +10,7 @@ from infer.host.personal import is_switched_on
 from infer.host.settings.documents import read_mapping
 from infer.host.settings.editing import write_setting
 from infer.host.settings.places import SettingsFile, absolute
-from infer.host.users import all_users
+from infer.host.users import all_users, is_zone
 from infer.kits.memory.api import import_webfetch
 from infer.kits.memory.store import Memory
 from infer.kits.userinfo.store import Owner, editing, entries_of
@@ -23,6 +23,7 @@ def carry_users(move: Move, users: dict[str, Json], folder: Path) -> None:
     hint = "choose with --user" if len(ours | users) > 1 else ""
     for name, theirs in users.items():
         entry = {key: key in RECORDS or value for key, value in theirs.items() if value not in (None, "", {})}
+        entry = _own_zone(move, name, theirs, folder) | entry
         existing = (ours[name] or {}) if name in ours else None
         move.carry(f"user {name}", entry, existing, partial(_write_user, move, path, name, entry), hint)
     for name, theirs in users.items():  # where memory lies depends on how many users there are
@@ -37,6 +38,15 @@ def carry_users(move: Move, users: dict[str, Json], folder: Path) -> None:
             else:
                 with reading(file) as content:
                     bring(move, user, content)
+
+
+def _own_zone(move: Move, name: str, theirs: Json, folder: Path) -> Json:
+    """There it is one of the notes for the model. Here the tools go by it too."""
+    if not theirs.get("userinfo"):
+        return {}
+    with reading(absolute(theirs["userinfo"], move.own.home, folder)) as content:
+        zone = ((content.get(name) or {}).get("timezone") or {}).get("value")
+        return {"timezone": zone} if zone and is_zone(zone) else {}
 
 
 def _write_user(move: Move, path: Path, name: str, entry: Json) -> None:

@@ -2,9 +2,11 @@
 
 from itertools import islice
 
+from infer.app import export as exporting
 from infer.app import rewind as rewinding
 from infer.app import transcript
 from infer.app.chat import Chat
+from infer.app.export_summary import summary_of
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.core.messages import calls_of, text_of
@@ -26,7 +28,8 @@ def new(chat: Chat, title: str) -> str:
 
 
 def clear(chat: Chat, text: str) -> str:
-    return new(chat, "")
+    chat.switch(keep_settings=True)
+    return "Began a new conversation."
 
 
 def conversations(chat: Chat, text: str) -> str:
@@ -84,7 +87,9 @@ def export(chat: Chat, name: str) -> str:
     settings = chat.agent.settings
     path = absolute(name, settings.home, settings.workspace) if name else None
     form = "json" if name.endswith((".json", ".jsonl")) else "markdown"
-    return f"Exported to {transcript.export(_begun_log(chat), settings, form, path)}"
+    log = _begun_log(chat)
+    summary = summary_of(chat.agent, log) if exporting.wants_summary(settings, form) else ""
+    return f"Exported to {exporting.export(log, settings, form, path, summary)}"
 
 
 def copy(chat: Chat, form: str) -> str:

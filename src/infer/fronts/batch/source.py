@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from infer.core.errors import InferError, UsageError
-from infer.fronts.batch.table import column_names, find_delimiter, find_header
+from infer.fronts.batch.table import column_names, find_delimiter, find_header, has_one_column
 from infer.host.attachments import MAX_TEXT
 
 KINDS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
@@ -121,6 +121,8 @@ class Source:
             header = find_header(head, delimiter, self._fields)
             if any(line.strip(f"{delimiter} \n") for line in head[: max(header - 1, 0)]):
                 self._notify(f"Line {header} is taken for the header, and what is above it is left out (see --header).")
+            elif header and not self._fields and has_one_column(head, delimiter):
+                self._notify(f"Line {header} is taken for the header. If it is a title or a row, use --header.")
         return delimiter, header
 
 

@@ -1,6 +1,7 @@
 """Where the table is in a file that a spreadsheet saved: its delimiter and its header."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -48,7 +49,7 @@ def find_header(head: Sequence[str], delimiter: str, fields: Collection[str]) ->
     if not rows:
         return 0
     if _usual_width(rows) == 1 or not (wide := [row for row in rows if len(row.filled) > 1]):
-        if len(rows) > 2 and _is_set_apart(rows[0], rows) and not _is_set_apart(rows[1], rows):
+        if len(rows) > 2 and _may_be_titled(rows):
             raise _unclear(rows[0], rows[1])
         return rows[0].line
     first, width = wide[0], _usual_width(wide)
@@ -59,6 +60,10 @@ def find_header(head: Sequence[str], delimiter: str, fields: Collection[str]) ->
     if _is_set_apart(rows[rows.index(fuller) - 1], rows) and len(rows) - rows.index(fuller) > rows.index(fuller):
         return fuller.line
     raise _unclear(first, fuller)
+
+
+def has_one_column(head: Sequence[str], delimiter: str) -> bool:
+    return all(len(row.filled) == 1 for row in _rows(head, delimiter))
 
 
 def column_names(header: Sequence[str]) -> list[str]:
@@ -87,6 +92,21 @@ def _usual_width(rows: Sequence[Cells]) -> int:
 
 def _naming(rows: Sequence[Cells], fields: Collection[str]) -> Cells | None:
     return next((row for row in rows if fields and set(fields) <= set(column_names(row.cells))), None)
+
+
+def _may_be_titled(rows: Sequence[Cells]) -> bool:
+    """Whether the second row of one column could be its header: it follows a gap, or is unlike all below it."""
+    if _is_set_apart(rows[0], rows) and not _is_set_apart(rows[1], rows):
+        return True
+    second, *rest = (_look("".join(row.cells)) for row in rows[1:])
+    stands_out = len(rest) > 1 and second not in ("value", *rest)
+    return stands_out and (" " in "".join(rows[0].cells) or set(rest) == {"value"})
+
+
+def _look(cell: str) -> str:
+    if re.search(r"\d|@|://", cell):
+        return "value"
+    return "phrase" if " " in cell else "small word" if cell.islower() else "word"
 
 
 def _is_set_apart(row: Cells, rows: Sequence[Cells]) -> bool:

@@ -14,7 +14,7 @@ from infer.core.log import Log
 from infer.core.messages import Message
 from infer.host.conversations.file import ConversationFile
 from infer.host.files import write_private
-from infer.host.users import all_users
+from infer.host.users import first_user
 
 if TYPE_CHECKING:
     from infer.host.conversations.contract import Archive, RawLog, SavedLog
@@ -43,8 +43,7 @@ class Store:
     def __init__(self, settings: Settings, user: str) -> None:
         self._home = settings.home
         self.archive = open_archive(settings, settings["storage.type"])
-        is_one_of_many = user and list(all_users(settings)) != [user]
-        self._shelf = f"users/{id_for(user)}/" if is_one_of_many else ""  # a sole user keeps what they had unnamed
+        self._shelf = "" if user in ("", first_user(settings)) else f"users/{id_for(user)}/"
 
     def key_of(self, conversation: str, parent: str = "") -> str:
         """A subagent's log is kept under its parent, where no listing shows it."""

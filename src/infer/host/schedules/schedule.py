@@ -10,7 +10,7 @@ from infer.core.errors import UsageError
 from infer.core.messages import Json
 from infer.host.accounts import zone_of
 from infer.host.schedules.timing import moment_of, recurrences
-from infer.host.users import all_users
+from infer.host.users import all_users, first_user
 
 
 class Schedule(NamedTuple):
@@ -57,9 +57,8 @@ def schedule_from(settings: Settings, schedule_id: str, since: float, keys: Json
     if zoned := re.fullmatch(r"(?:CRON_)?TZ=(\S+) +(.*)", given.get("cron_expression", "")):
         given["timezone"], given["cron_expression"] = zoned.groups()
     sender = given.get("sender") or given.get("recipient_id", "")
-    users = all_users(settings)
-    owner = _owner(users, given, sender)
-    user = users.get(owner)
+    owner = _owner(settings, given, sender)
+    user = all_users(settings).get(owner)
     zone = _zone(given.get("timezone") or (user.timezone if user else ""))
     given.update(owner=owner, sender=sender)
     schedule = Schedule(schedule_id, since, zone, **given)
@@ -67,12 +66,13 @@ def schedule_from(settings: Settings, schedule_id: str, since: float, keys: Json
     return schedule
 
 
-def _owner(users: dict[str, User], given: Json, sender: str) -> str:
+def _owner(settings: Settings, given: Json, sender: str) -> str:
     """A name in users.yaml, CHANNEL:SENDER for a guest, or nothing for the machine's own user."""
+    users = all_users(settings)
     if channel := given.get("channel"):
         known = (user.name for user in users.values() if str(user.details.get(f"{channel}_id")) == sender)
         return str(given.get("owner", next(known, f"{channel}:{sender}")))
-    return given.get("owner") or (next(iter(users)) if len(users) == 1 else "")
+    return given.get("owner") or (first if (first := first_user(settings)) in users else "")
 
 
 def _as_kind_of(default: object, key: str, value: object) -> object:

@@ -15,17 +15,16 @@ FOREIGN = """
     a2a.cache.enabled a2a.task.background_monitoring a2a.task.backoff_multiplier a2a.task.completed_task_retention
     a2a.task.polling_strategy a2a.task.status_poll_seconds
     agent.context agent.max_concurrent_tools agent.system_prompt_with_defaults claude_code.max_turns
-    client.retry.backoff_multiplier client.retry.retryable_status_codes
+    client.retry.retryable_status_codes
     computer_use.floating_window computer_use.screenshot.buffer_size computer_use.screenshot.capture_interval
     computer_use.screenshot.log_captures computer_use.screenshot.max_height computer_use.screenshot.max_width
     computer_use.screenshot.show_overlay computer_use.screenshot.temp_dir
-    channels.whatsapp.webhook_port container_runtime conversation.title_generation.interval export
-    gateway.debug gateway.docker gateway.exclude_models gateway.include_models gateway.oci gateway.standalone_binary
+    channels.whatsapp.webhook_port container_runtime conversation.title_generation.interval
+    gateway.debug gateway.docker gateway.oci gateway.standalone_binary
     gateway.vision_enabled git image logging mcp.liveness_probe_enabled mcp.liveness_probe_interval mcp.max_retries
-    prompts.agent.system_prompt_auto prompts.agent.system_prompt_plan prompts.agent.system_reminders
-    prompts.conversation prompts.git prompts.init speech_to_text.binary_path speech_to_text.engine storage.d1
+    prompts.agent.system_reminders speech_to_text.binary_path speech_to_text.engine storage.d1
     tools.bash.background_shells tools.edit.strict_whitespace tools.grep.backend tools.web_fetch.cache
-    tools.web_search.engines web.servers web.ssh web.tmux
+    web.servers web.ssh web.tmux
 """
 
 
@@ -66,6 +65,8 @@ def _parse_json(path: Path, text: str) -> Any:
         return json.loads(text) if text.strip() else None
     except json.JSONDecodeError as error:
         raise InferError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Correct the file.") from None
+    except (ValueError, RecursionError):
+        raise InferError(f"{path}: a value is too long or too deeply nested. Correct the file.") from None
 
 
 def _parse_yaml(path: Path, text: str) -> Any:
@@ -94,7 +95,7 @@ def read_settings(home: Path, path: Path, section: Key) -> tuple[dict[Key, Any],
 
 
 def is_foreign(key: Key) -> bool:
-    return any(f"{'.'.join(key)}.".startswith(f"{each}.") for each in FOREIGN.split())
+    return not keys.find(key) and any(f"{'.'.join(key)}.".startswith(f"{each}.") for each in FOREIGN.split())
 
 
 def entries(mapping: dict[str, Any], section: Key, within: Key = ()) -> Iterator[Entry]:

@@ -83,7 +83,7 @@ def own_change(settings: "Settings", path: Path) -> Iterator[None]:
     folder = settings.project.folder
     before = digests(settings.home, settings.project)
     yield
-    if not settings.untrusted and (path in settings.project.guarded or path.parent == settings.project.infer_folder):
+    if not settings.untrusted and (path in settings.project.guarded or settings.project.infer_folder in path.parents):
         with _record(settings.home) as projects:
             projects.setdefault(str(folder), {}).update(before | {str(path.relative_to(folder)): digest(path)})
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
+from html import unescape
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -18,8 +19,11 @@ REMEDIES = {
     202: "It takes this machine for a robot: wait, or choose another tools.web_search.default_engine.",
     401: "Check the key.",
     403: "Check the key; SearXNG needs json in its search.formats.",
+    422: "Check the key.",  # Brave's answer to a wrong one
     429: "Its rate limit is reached; try later.",
 }
+
+GOOGLE_CLOSED = "Google set 1 January 2027 as the end of this API; choose another tools.web_search.default_engine."
 
 
 class Hit(NamedTuple):
@@ -50,15 +54,19 @@ class Engine(NamedTuple):
         request = HttpRequest(url, headers, seconds=seconds, max_body=MAX_ANSWER)
         with closing(Http(self.settings.env)) as http, http.open(request, self.cancel, seconds) as response:
             if response.status != 200:
-                raise SearchFailed(f"It answered HTTP {response.status}. {REMEDIES.get(response.status, '')}".strip())
+                is_closed = self.name == "google" and response.status in (403, 404, 410)
+                remedy = GOOGLE_CLOSED if is_closed else REMEDIES.get(response.status, "")
+                raise SearchFailed(f"It answered HTTP {response.status}. {remedy}".strip())
             return response.read()
 
 
-def search(settings: Settings, query: str, cancel: Cancel) -> list[Hit]:
+def search(settings: Settings, query: str, cancel: Cancel, engine: str = "", limit: int = 0) -> list[Hit]:
     """An empty list means that the engine found nothing. Any failure is a ToolError."""
     if not query.strip():
         raise ToolError("Give some words to search for.")
-    name, count = _chosen(settings), max(1, settings["tools.web_search.max_results"])
+    name, count = engine or _chosen(settings), max(1, limit or settings["tools.web_search.max_results"])
+    if name not in (allowed := _allowed(settings)):
+        raise ToolError(f"The engines are: {', '.join(allowed)}. The user can add one to tools.web_search.engines.")
     try:
         return [hit for hit in ENGINES[name](Engine(name, settings, cancel), query, count) if hit.url][:count]
     except (SearchFailed, HttpError) as error:
@@ -68,8 +76,17 @@ def search(settings: Settings, query: str, cancel: Cancel) -> list[Hit]:
 
 
 def _chosen(settings: Settings) -> str:
-    set_up = (name for name in ENGINES if any(settings[f"{PROVIDERS}.{name}"].values()))
-    return settings["tools.web_search.default_engine"] or next(set_up, "duckduckgo")
+    return str(settings["tools.web_search.default_engine"] or next(iter(_set_up(settings)), "duckduckgo"))
+
+
+def _allowed(settings: Settings) -> list[str]:
+    """The model may not take a query to an engine that the user has not asked for."""
+    asked_for = [_chosen(settings), *_set_up(settings), *settings["tools.web_search.engines"]]
+    return [name for name in ENGINES if name in asked_for]
+
+
+def _set_up(settings: Settings) -> list[str]:
+    return [name for name in ENGINES if any(settings[f"{PROVIDERS}.{name}"].values())]
 
 
 def _duckduckgo(engine: Engine, query: str, _count: int) -> Iterator[Hit]:
@@ -88,7 +105,8 @@ def _brave(engine: Engine, query: str, count: int) -> Iterator[Hit]:
     headers = {"Accept": "application/json", "X-Subscription-Token": engine.setting("api_key", "BRAVE_API_KEY")}
     asked = {"q": query, "count": min(count, 20), "text_decorations": "false"}
     answer = json.loads(engine.get("https://api.search.brave.com", "/res/v1/web/search", asked, headers))
-    return _hits((answer.get("web") or {}).get("results", []), "url", "description")
+    hits = _hits((answer.get("web") or {}).get("results", []), "url", "description")
+    return (Hit(unescape(title), url, unescape(snippet)) for title, url, snippet in hits)
 
 
 def _searxng(engine: Engine, query: str, _count: int) -> Iterator[Hit]:

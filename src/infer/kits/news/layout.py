@@ -7,6 +7,9 @@ from urllib.parse import quote
 from infer.host.terminal import harmless
 from infer.kits.news.reading import Topic
 
+ADDRESS = r"(?i:(?:https?|ftp)://|\bwww\.)[^\s)\]>]*"
+LINK = r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)"
+
 
 def laid_out(sections: list[tuple[str, list[Topic]]], gaps: list[str], read: int, listed: int) -> str:
     blocks = [block for heading, topics in sections for block in _section(heading, topics)]
@@ -36,8 +39,9 @@ def _section(heading: str, topics: list[Topic]) -> Iterator[str]:
 
 
 def _text(text: str) -> str:
-    """Bare addresses go too, since most viewers make links of them."""
-    line = " ".join(re.sub(r"(?i)(?:(?:https?|ftp)://|\bwww\.)[^\s)\]>]*", "", harmless(text)).split())
+    """A link leaves its words. Bare addresses go too, since most viewers make links of them."""
+    words = re.sub(LINK, r"\1", harmless(text))
+    line = " ".join(re.sub(rf"[(<]{ADDRESS}[)>]|{ADDRESS}", " ", words).split())
     return re.sub(r"[\\`*_\[\]<>~]|^[#+-]|&(?=#?\w+;)", r"\\\g<0>", line)
 
 

@@ -1,6 +1,7 @@
 """What a shortcut does when it is typed. The user chose the command, so it runs outside the sandbox."""
 
 import json
+import re
 import shlex
 import sys
 from contextlib import suppress
@@ -13,6 +14,7 @@ from infer.core.messages import Call, Json, nudge, user
 from infer.core.slash import Outcome
 from infer.host.bash.risk import risk_of
 from infer.host.programs import run_program, scratch_file
+from infer.host.prompts import built_in_names
 from infer.host.sandbox.shell import FULL
 from infer.host.settings.places import absolute
 from infer.host.tables import table
@@ -35,7 +37,7 @@ def run_shortcut(ctx: Context, shortcut: Json, text: str) -> Outcome:
             raise UsageError(f"Usage: {name} {'|'.join(subcommands)}")
         shortcut, name = subcommands[word], f"{name} {word}"
     if "prompt" in shortcut:
-        return user(_with_input(shortcut["prompt"], {"input": text}))
+        return user(_with_input(ctx, shortcut["prompt"], {"input": text}))
     return Run(ctx, shortcut, name, text).output()
 
 
@@ -61,7 +63,7 @@ class Run:
             raise InferError(f"{self._name} calls a tool in its template. Use `tool` and `tool_args` instead.")
         if is_command := template.startswith("!"):
             command_line(template[1:], fields | {"llm": ""})  # a faulty template should not cost a request
-        fields["llm"] = self._ctx.ask_model("", _with_input(snippet["prompt"], fields)).strip()
+        fields["llm"] = self._ctx.ask_model("", _with_input(self._ctx, snippet["prompt"], fields)).strip()
         if not fields["llm"]:
             raise InferError(f"The model gave {self._name} no text. Try again.")
         return self._confirm(command_line(template[1:], fields)) if is_command else fill(template, fields)
@@ -116,8 +118,9 @@ def _words(text: str) -> list[str]:
         return text.split()
 
 
-def _with_input(prompt: str, fields: dict[str, str]) -> str:
+def _with_input(ctx: Context, prompt: str, fields: dict[str, str]) -> str:
     """What the user typed goes at the end, unless the prompt has a place for it."""
+    prompt = re.sub(rf"\{{prompt:({'|'.join(built_in_names())})\}}", lambda named: ctx.prompts(named[1]), prompt)
     filled = fill(prompt, fields).strip()
     return filled if "{input}" in prompt else f"{filled}\n\n{fields['input']}".strip()
 

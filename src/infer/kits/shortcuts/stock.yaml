@@ -23,9 +23,7 @@ shortcuts:
             git diff --cached --stat --patch --no-color --no-ext-diff
         snippet:
           prompt: |
-            Write the commit message for the staged changes below, in the style of the recent subjects.
-            Give a subject of at most 72 characters, and a short body only if the reason is not obvious.
-            Reply with the message alone, without quotes or a code fence.
+            {prompt:commit-message}
 
             {output}
           template: '!git commit -m "{llm}"'
@@ -91,8 +89,4 @@ shortcuts:
 
   - name: init
     description: Have the model write AGENTS.md for this project
-    prompt: |
-      Write AGENTS.md at the root of this project, for a coding agent that has never seen it.
-      First read the README, the build and CI files, and enough source to know the conventions.
-      Cover what the project is, the commands that build, test and lint it, its layout, and its conventions and traps.
-      State only what you found, in under 100 lines. If the file exists, keep what is true and improve the rest.
+    prompt: "{prompt:init}"

@@ -11,7 +11,7 @@ from infer.core.messages import Json
 from infer.host.files import locked, write_private
 from infer.host.personal import place_of
 from infer.host.settings.documents import read_text
-from infer.host.users import all_users
+from infer.host.users import all_users, first_user
 
 NAMELESS = "default"
 
@@ -56,11 +56,11 @@ def _holds_objects(value: object) -> bool:
 
 
 def _section(ctx: Context | Owner, content: dict[str, dict[str, Json]]) -> dict[str, Json]:
-    """A sole user keeps what they had before they had a name, or before they left it behind."""
+    """The first user keeps what they had before they had a name, or before they left it behind."""
     name = ctx.user.name or NAMELESS
-    if name not in content and len(all_users(ctx.settings)) <= 1:
+    if name not in content and ctx.user.name in ("", first_user(ctx.settings)):
         if NAMELESS in content:
             name = NAMELESS
-        elif len(content) == 1 and not ctx.user.name:
+        elif len(content) == 1 and not all_users(ctx.settings):
             (name,) = content
     return content.setdefault(name, {})

@@ -13,13 +13,15 @@ def _saves_a_file(ctx: Context, arguments: Json) -> str:
 
 
 @tool(Effect.SENDS | Effect.OUTSIDE)
-def web_search(ctx: Context, query: str) -> str:
+def web_search(
+    ctx: Context, query: str, limit: int = 0, engine: Annotated[str, "only if the user names one"] = ""
+) -> str:
     """Search the web. Returns titles, links and snippets."""
     extras.require("web", "Searching the web")
     from infer.host.web.search import search
     from infer.kits.web.reading import listed
 
-    return listed(ctx, search(ctx.settings, query, ctx.cancel))
+    return listed(ctx, search(ctx.settings, query, ctx.cancel, engine.lower(), limit))
 
 
 @tool(Effect.SENDS | Effect.OUTSIDE, insists=_saves_a_file)

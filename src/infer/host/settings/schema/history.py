@@ -1,4 +1,4 @@
-"""Titles of conversations, and which one a chat begins with."""
+"""Titles and exports of conversations, and which one a chat begins with."""
 
 from infer.host.settings.schema.setting import Setting
 
@@ -9,4 +9,7 @@ SETTINGS = [
     ),
     Setting("conversation.title_generation.model", str, "", "The model that writes titles. Default: the agent's."),
     Setting("conversation.title_generation.batch_size", int, 10, "Titles for one `conversation-title generate`."),
+    Setting("prompts.conversation.title_generation.system_prompt", str, "", "Replaces the instructions for a title."),
+    Setting("export.output_dir", str, "", "Where exports go. Default: the project's `.infer/`, or else the workspace."),
+    Setting("export.summary_model", str, "", "If set, this model writes a summary at the top of a Markdown export."),
 ]

@@ -33,6 +33,8 @@ SETTINGS = [
     Setting("gateway.url", str, "", "A Chat Completions endpoint, used unless `gateway.run` is true."),
     Setting("gateway.api_key", str, "", "The key for `gateway.url`.", secret=True),
     Setting("gateway.run", bool, False, "Go straight to the provider, whatever `gateway.url` says."),
+    Setting("gateway.include_models", list, [], "If any, the only models that servers and vendors add to listings."),
+    Setting("gateway.exclude_models", list, [], "Models that they do not add, such as `ollama/*`."),
     Setting(
         "client.idle_timeout",
         float,
@@ -42,9 +44,8 @@ SETTINGS = [
     ),
     Setting("client.retry.enabled", bool, True, "Whether a request that failed is tried again."),
     Setting("client.retry.max_attempts", int, 5, "How often a request is tried."),
-    Setting(
-        "client.retry.initial_backoff_sec", float, 0.5, "The first wait, doubled each time, if the server names none."
-    ),
+    Setting("client.retry.initial_backoff_sec", float, 0.5, "The first wait, if the server names none."),
+    Setting("client.retry.backoff_multiplier", float, 2, "How many times longer each further wait is."),
     Setting(
         "client.retry.max_backoff_sec", float, 120, "The longest wait. If the server asks for more, the run fails."
     ),
