@@ -208,6 +208,14 @@ def test_ctrl_c_closes_a_stalled_request(infer, model):
     assert model.hung_up.wait(10)
 
 
+def test_help_is_a_command_only_alone_or_before_the_name_of_one(infer, model):
+    assert infer("help").stdout == infer("--help").stdout
+    assert infer("help", "agent").stdout == infer("agent", "--help").stdout
+    for words in ("help me", "help import this file", "-- help"):
+        infer(*words.split())
+    assert [seen.messages[-1]["content"] for seen in model.requests] == ["help me", "help import this file", "help"]
+
+
 def test_help_lists_commands_and_flags(infer):
     assert "--no-sandbox" in infer("--help").stdout
     assert "Usage: infer repl" in infer("repl", "-h").stdout

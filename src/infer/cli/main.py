@@ -62,11 +62,14 @@ def _find_command(argv: Sequence[str]) -> tuple[str, Arguments]:
         arguments = parse(argv, _flags_of(command))
         if arguments.literal or arguments.words[:1] != [command]:
             raise
-    if arguments.words == ["."] and not arguments.literal:
-        return "chat", arguments._replace(words=[])
-    if arguments.literal or not arguments.words or arguments.words[0] not in COMMANDS:
-        return "", arguments
-    return arguments.words[0], arguments._replace(words=arguments.words[1:])
+    match [] if arguments.literal else arguments.words:
+        case ["."]:
+            return "chat", arguments._replace(words=[])
+        case ["help", *about] if (command := " ".join(about)) in ("", *COMMANDS):
+            return command, arguments._replace(flags={"help": True})
+        case [command, *words] if command in COMMANDS:
+            return command, arguments._replace(words=words)
+    return "", arguments
 
 
 def _flags_of(command: str) -> list[Flag]:

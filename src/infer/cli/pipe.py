@@ -1,5 +1,6 @@
 """Usage: infer [FLAGS] PROMPT
        infer COMMAND [FLAGS]
+       infer help [COMMAND]
 
 Does what the prompt asks, with a sandboxed shell, and prints the answer. Piped input comes before the prompt.
 
