@@ -162,6 +162,19 @@ def test_a_chat_adds_loads_and_unloads_its_first_server(infer, model, workspace)
     assert ["s__echo" in seen.tool_names for seen in model.requests] == [True, False]
 
 
+@pytest.mark.parametrize("loader", ["user", "model"])
+def test_unloading_a_skill_ends_its_server_unless_the_user_named_it(infer, model, tmp_path, loader):
+    configure(infer, s=small(tmp_path) | {"disabled": True})
+    infer.configure("---\nmcp: s\n---\nUse the server.", "skills/a.md")
+    model.play(*[call("skill", name="a")] * (loader == "model"), call("s__pid"))
+    first = "/a one" if loader == "user" else "one"
+    done = infer(
+        "repl", *GRANT, stdin=f"{first}\n/skills unload a\n/mcp\ntwo\n/mcp s /a three\n/skills unload a\nfour\n"
+    )
+    assert ["s__pid" in seen.tool_names for seen in model.requests[-4:]] == [True, False, True, True]
+    assert " off " in done.stdout
+
+
 def test_an_image_is_run_with_docker_and_ends_with_infer(infer, workspace, tmp_path):
     port, server = free_port(), small(tmp_path)
     script = f'#!/bin/sh\necho "$* $TOKEN" > ran\nexec {server["command"]} {server["args"][0]} {port}\n'

@@ -133,11 +133,11 @@ def test_only_a_trusted_project_switches_on_servers(infer, model, workspace, tmp
 
     def servers(log):
         infer("-S", tmp_path / log, "/a go", status=None)
-        return [entry["mcp"] for entry in read_jsonl(tmp_path / log) if "mcp" in entry]
+        return [entry["skill_servers"] for entry in read_jsonl(tmp_path / log) if "skill_servers" in entry]
 
     assert servers("before") == []
     infer("trust")
-    assert servers("after") == [["one", "two"]]
+    assert servers("after") == [{"a": ["one", "two"]}]
 
 
 def test_a_project_cannot_link_a_skill_to_a_file_outside(infer, model, home, workspace):

@@ -64,6 +64,8 @@ def unload(agent: Agent, names: list[str]) -> str:
     with agent.holding_log():
         if names := names or list(loading.loaded(agent.ctx)):
             loading.unload(agent.ctx, names)
+    if servers := agent.ctx.peek("Servers"):
+        servers.update_kits()
     return f"Unloaded {', '.join(names)}." if names else "No skill is loaded."
 
 

@@ -12,7 +12,7 @@ from infer.kits.mcp.servers import Servers
 
 
 class Switching(Rule):
-    """Servers that a live entry names under `mcp` are on and loaded."""
+    """Servers that a live entry names under `mcp`, and those of loaded skills, are on and loaded."""
 
     def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
         ctx.use(Servers).forget_failures()

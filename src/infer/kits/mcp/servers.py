@@ -5,6 +5,7 @@ from functools import cached_property
 from infer.core.context import Context
 from infer.core.errors import UsageError
 from infer.core.kits import Kit
+from infer.core.log import Log
 from infer.host.users import is_kept_out
 from infer.kits.mcp.entries import read_entries
 from infer.kits.mcp.server import KIT_PREFIX, Server
@@ -30,6 +31,8 @@ class Servers:
         return self._known
 
     def find(self, name: str) -> Server:
+        if self._overrides.get(name) is False:
+            raise UsageError(f"The MCP server {name} is off for {self._ctx.user.name}, under `mcp` in users.yaml.")
         if name not in self.all:
             remedy = f"Servers: {', '.join(self.all)}." if self.all else "Add one with `infer mcp add`."
             raise UsageError(f"There is no MCP server {name}. {remedy}")
@@ -56,12 +59,15 @@ class Servers:
         return list(self._kits().values())
 
     def update_kits(self) -> bool:
-        """Bring the toolbox up to date. Returns whether it changed."""
+        """Bring the toolbox up to date. A server that has left it is closed. Returns whether it changed."""
         if not (self._offers and self._ctx.settings["tools.enabled"]):
             return False
         toolbox = self._ctx.tools
         before = toolbox.kits
         toolbox.kits = {name: kit for name, kit in before.items() if not name.startswith(KIT_PREFIX)} | self._kits()
+        for name, server in self._known.items():
+            if KIT_PREFIX + name in before.keys() - toolbox.kits.keys():
+                server.close()
         return toolbox.kits != before
 
     def read_again(self) -> None:
@@ -95,6 +101,18 @@ class Servers:
         return {kit.name: kit for kit in kits}
 
     def _named(self) -> set[str]:
-        in_log = (entry["mcp"] for entry in self._ctx.log.live if isinstance(entry.get("mcp"), list))
-        lists = (str(each) for names in (self._ctx.settings["mcp.use"], *in_log) for each in names)
+        lists = [*self._ctx.settings["mcp.use"], *servers_named_in(self._ctx.log)]
         return {name.strip() for names in lists for name in names.split(",")} - {""}
+
+
+def servers_named_in(log: Log) -> list[str]:
+    """Those that the user named, and those of the skills that are still loaded."""
+    by_user: list[str] = []
+    by_skill: dict[str, list[str]] = {}
+    for entry in log.live:
+        if isinstance(entry.get("mcp"), list):
+            by_user += map(str, entry["mcp"])
+        by_skill |= entry.get("skill_servers", {})
+        for skill in entry.get("unloads", ()):
+            by_skill.pop(skill, None)
+    return [name for names in (by_user, *by_skill.values()) for name in names]

@@ -72,13 +72,12 @@ def with_skills(ctx: Context, prompt: Message) -> Message:
         return prompt
     named = named or _matched(ctx, prompt, had)
     skills = ctx.use(Catalog.of).skills
-    servers = [
-        server
+    servers = {
+        name: needed
         for name, by_user in (had | dict.fromkeys(named, True)).items()
-        if name in skills
-        for server in servers_of(skills[name], by_user=by_user)
-    ]
-    keys = {"skills": named, "mcp": list(dict.fromkeys([*prompt.get("mcp", ()), *servers]))}
+        if name in skills and (needed := servers_of(skills[name], by_user=by_user))
+    }
+    keys = {"skills": named, "skill_servers": servers}
     return prompt | {key: value for key, value in keys.items() if value}
 
 

@@ -42,5 +42,5 @@ def _load(ctx: Context, arguments: Json) -> Result:
     if skill.is_manual and name not in loaded(ctx):
         raise ToolError(f"Only the user may load this skill, with /{name}.")
     servers = servers_of(skill, by_user=False)
-    keys = {"skills": [name], "skill": name} | ({"mcp": servers} if servers else {})
+    keys = {"skills": [name], "skill": name} | ({"skill_servers": {name: servers}} if servers else {})
     return Result(instructions(ctx, skill), extra=keys)

@@ -47,5 +47,7 @@ def _in_use(log: Log) -> Iterator[str]:
         for key in ("skills", "mcp", "commands"):
             if isinstance(names := entry.get(key), list):
                 yield from map(str, names)
+        for servers in entry.get("skill_servers", {}).values():
+            yield from servers
         if entry["role"] == "tool":
             yield str(entry.get("name")).partition("__")[0]
