@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from infer.app.agent import Agent
+from infer.app.frames import unframed
 from infer.app.subagents.child import Child
 from infer.core.cancel import Cancel
 from infer.host.sandbox.job import Job
@@ -42,8 +43,8 @@ def work_of(agent: Agent) -> Iterator[Work]:
 
 
 def _report(child: Child) -> str:
-    """Without the tags that frame it for the model."""
-    return child.report(activity=LINES).text.strip().partition("\n")[2].rpartition("\n")[0]
+    """Without its heading, which the list has."""
+    return unframed(child.report(activity=LINES).text).partition("\n")[2]
 
 
 def _tail(job: Job) -> str:

@@ -28,6 +28,12 @@ class CallStarted(NamedTuple):
     call: Call
 
 
+class CommandOutput(NamedTuple):
+    """The last lines of a command that is still running. They replace those of the event before."""
+
+    text: str
+
+
 class Logged(NamedTuple):
     """A message or a note has been saved: a prompt, a whole reply, a tool's result."""
 
@@ -48,7 +54,7 @@ class Progress(NamedTuple):
     total: int
 
 
-Event = Text | Thinking | Retry | CallStarted | Logged | Notice | Progress
+Event = Text | Thinking | Retry | CallStarted | CommandOutput | Logged | Notice | Progress
 
 
 class Approval(NamedTuple):

@@ -1,6 +1,7 @@
 """Work that goes on beside the conversation."""
 
 from infer.app.chat import Chat
+from infer.app.frames import unframed
 from infer.core.errors import UsageError
 from infer.core.usage import totals
 from infer.host.subagents import definitions
@@ -18,7 +19,7 @@ def subagents(chat: Chat, text: str) -> str:
         raise UsageError(f"There is no subagent {id_}. /subagents lists them." if id_ else USAGE)
     match verb:
         case "read":
-            return subagent.report(activity=SCREENFUL).text
+            return unframed(subagent.report(activity=SCREENFUL).text)
         case "message" if message:
             subagent.send(message)
             return "Sent."

@@ -8,6 +8,7 @@ from typing import Any
 
 from acp import schema
 
+from infer.app.frames import unframed
 from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
 from infer.core.messages import Call, Json, Message, images_of, text_of
@@ -71,7 +72,7 @@ def started(call: Call, preview: str, workspace: Path) -> schema.ToolCallStart:
 def finished(call: schema.ToolCallStart, result: Message) -> schema.ToolCallProgress:
     """A diff stays only if it was made."""
     has_failed = bool(result.get("error"))
-    blocks = blocks_of(fenced(text_of(result)), images_of(result))
+    blocks = blocks_of(fenced(unframed(text_of(result))), images_of(result))
     output: list[Any] = [schema.ContentToolCallContent(content=block) for block in blocks]
     return schema.ToolCallProgress(
         tool_call_id=call.tool_call_id,

@@ -5,16 +5,17 @@ from itertools import starmap
 from rich.text import Text
 from textual.strip import Strip
 
+from infer.app.frames import unframed
 from infer.core.context import Context
 from infer.core.messages import Call, Message, images_of, text_of
 from infer.core.version import VERSION
-from infer.fronts.chat.canvas import Canvas, plain
+from infer.fronts.chat.canvas import GUTTER, Canvas, plain
 from infer.fronts.describing import subject_of
 
 BLANK = Strip([])
 FOLDED_LINES = 4
 FOLDED_PROMPT_LINES = 12
-QUIET_TOOLS = ("read", "grep", "glob", "tree", "todo", "load_kit")  # the line that names the call says enough
+QUIET_TOOLS = ("read", "grep", "glob", "tree", "todo", "load_kit", "skill")  # the line that names the call says enough
 
 
 class Block:
@@ -117,19 +118,14 @@ class ToolCall(Block):
         call = self.call._replace(raw_arguments=result.get("edited", self.call.raw_arguments))
         edited = (" (edited)" * ("edited" in result), "dim")
         title = Text.assemble((call.name, "bold"), edited, " ", plain(subject_of(call, unfolded)))
-        if not unfolded:
-            title.truncate(canvas.width - 2, overflow="ellipsis")
         mark, style = ("○", "warning") if not result else ("✗", "bad") if result.get("error") else ("✓", "good")
         is_brief = "refused" in result and not unfolded  # the result's words are for the model
         body = [plain("refused", "muted")] if is_brief else list(starmap(plain, self._body(result)))
         shown = len(body) if unfolded else self._folded_length(result)
         if len(body) > shown + 1 and shown:
             body[shown:] = [plain(f"… {len(body) - shown} more lines", "dim italic")]
-        for line in body:
-            if not unfolded:
-                line.expand_tabs()
-                line.truncate(canvas.width - 2, overflow="ellipsis")
-        return canvas.draw(Text("\n").join([title, *body] if shown else [title]), mark, style)
+        lines = [title, *body] if shown else [title]
+        return canvas.draw(Text("\n").join(line if unfolded else _cut(line, canvas) for line in lines), mark, style)
 
     def _folded_length(self, result: Message) -> int:
         if result.get("error"):
@@ -140,8 +136,23 @@ class ToolCall(Block):
         if "diff" in result:
             lines = [line for line in str(result["diff"]).split("\n") if not line.startswith(("--- ", "+++ "))]
             return [(line, {"+": "good", "-": "bad"}.get(line[:1], "muted")) for line in lines]
-        lines = text_of(result).rstrip().split("\n") if result else []
+        lines = unframed(text_of(result)).rstrip().split("\n") if result else []
         return [(line, "muted") for line in lines["edited" in result :]]  # the first tells the model of the edit
+
+
+class LiveOutput(Block):
+    """The last lines of a running command, until its result takes their place."""
+
+    kind = "call"
+
+    def draw(self, canvas: Canvas) -> list[Strip]:
+        return canvas.draw(Text("\n").join(_cut(plain(line, "muted"), canvas) for line in self.text.split("\n")))
+
+
+def _cut(line: Text, canvas: Canvas) -> Text:
+    line.expand_tabs()
+    line.truncate(canvas.width - GUTTER, overflow="ellipsis")
+    return line
 
 
 def _trimmed(lines: list[Strip], mark: str) -> list[Strip]:

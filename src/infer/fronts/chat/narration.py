@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from infer.core.events import CallStarted, Event, Logged, Notice, Retry, Text, Thinking
+from infer.core.events import CallStarted, CommandOutput, Event, Logged, Notice, Retry, Text, Thinking
 from infer.core.messages import Call, Message, calls_of, text_of
-from infer.fronts.chat.blocks import Block, Prompt, Remark, Reply, Thought, ToolCall
+from infer.fronts.chat.blocks import Block, LiveOutput, Prompt, Remark, Reply, Thought, ToolCall
 from infer.fronts.chat.transcript import Transcript
 
 B = TypeVar("B", bound=Block)
@@ -16,6 +16,7 @@ class Narration:
         self._transcript = transcript
         self._reply: Reply | None = None
         self._thought: Thought | None = None
+        self._output: LiveOutput | None = None
         self._calls: dict[str, ToolCall] = {}
 
     def take(self, event: Event) -> None:
@@ -33,12 +34,17 @@ class Narration:
                 self._add(Remark(text.replace("`infer undo`", "/undo"), "muted", "·"))
             case CallStarted(call):
                 self._calls[call.id] = self._add(ToolCall(call))
+            case CommandOutput(text):
+                self._drop_output()
+                self._output = self._add(LiveOutput(text))
             case Logged(entry):
+                self._drop_output()
                 self._take_entry(entry)
 
     def end_turn(self) -> None:
         """What an interrupted reply has said stays in view."""
         self._reply = self._thought = None
+        self._drop_output()
 
     def _take_entry(self, entry: Message) -> None:
         if entry["role"] == "tool":
@@ -60,6 +66,11 @@ class Narration:
     def _extend(self, block: Block, text: str) -> None:
         block.text += text
         self._transcript.touch(block)
+
+    def _drop_output(self) -> None:
+        if self._output and self._output in self._transcript.blocks:
+            self._transcript.drop(self._output)
+        self._output = None
 
     def _drop_draft(self) -> None:
         for block in filter(None, (self._reply, self._thought)):

@@ -4,7 +4,7 @@ import os
 import select
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from infer.host.sandbox.output import Output
 from infer.host.sandbox.sandbox import Sandbox
@@ -46,13 +46,18 @@ class Job:
         self._stopped = True
         self._sandbox.stop(self._serial)
 
-    def attend(self, seconds: float) -> bool:
-        """As `wait`, unless the job is released while it runs. Then it needs another `wait`, and this is False."""
-        deadline = time.monotonic() + seconds
+    def attend(self, seconds: float, on_output: Callable[[str], None] | None = None) -> bool:
+        """As `wait`, unless the job is released while it runs. Then it needs another `wait`, and this is False.
+
+        `on_output` gets the last lines at each glance that finds them changed, so never for a quick command.
+        """
+        deadline, shown = time.monotonic() + seconds, ""
         try:
             while (left := deadline - time.monotonic()) > 0 and not self._collect(min(left, GLANCE_SECONDS)):
                 if self.is_released:
                     return False
+                if on_output and (lines := self.output.last_lines()) != shown:
+                    on_output(shown := lines)
         except BaseException:
             self._end()
             self._let_go()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 HEAD = TAIL = 8000
+LAST_LINES = 5
 FILE_LIMIT = 64 * 2**20
 KEPT_SECONDS = 24 * 3600
 
@@ -54,6 +55,12 @@ class Output:
             start, end = self._at_cut(*(part.decode(errors="replace").strip("\ufffd") for part in (head, tail)))
             return "\n".join([start.removesuffix("\n"), os.fsencode(note).decode(errors="replace"), end])
         return (head + tail).decode(errors="replace")
+
+    def last_lines(self) -> str:
+        """As a terminal would show them, where a progress bar overwrites itself. They stay unread."""
+        with self._lock:
+            lines = (self._head + self._tail)[-TAIL:].rstrip().rsplit(b"\n", LAST_LINES)[-LAST_LINES:]
+        return b"\n".join(line.rstrip().rpartition(b"\r")[2] for line in lines).decode(errors="replace")
 
     def _save(self, data: bytes) -> None:
         if self.path and self._saved < FILE_LIMIT:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
+from infer.core.events import CommandOutput
 from infer.host.sandbox.backend import Opening
 from infer.host.sandbox.boundary import Boundary
 from infer.host.sandbox.launch import Backend
@@ -64,12 +65,12 @@ class Shell:
             return self._opening(self.level()).wait().backend
 
     def run(self, command: str, seconds: float, escalate: str | None = None, *, movable: bool = False) -> Outcome:
-        """A `movable` command may be sent to the background meanwhile."""
+        """A `movable` command is one that the user follows: its output is shown, and it may go to the background."""
         job = self._start(command, self.level(escalate))
         self._foreground = job if movable else None
         try:
             with self._ctx.cancel.on(job.stop):
-                name = "" if job.attend(seconds) else self._keep(job, None)
+                name = "" if job.attend(seconds, self._show if movable else None) else self._keep(job, None)
         except BaseException:
             job.stop()
             raise
@@ -122,6 +123,11 @@ class Shell:
                 return Job(command, sandbox, self._environment(level) | dict(sandbox.env), output)
             except OSError as error:
                 raise ToolError(f"The command could not start: {error}") from error
+
+    def _show(self, lines: str) -> None:
+        from infer.host.secrets import Secrets
+
+        self._ctx.front.show(CommandOutput(self._ctx.use(Secrets).mask(lines)))
 
     def _mask_around_cut(self, head: str, tail: str) -> tuple[str, str]:
         from infer.host.secrets import Secrets
