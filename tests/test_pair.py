@@ -77,12 +77,15 @@ def test_info_lists_the_panes_and_reset_clears_them_and_the_conversation(window,
     window.until("All done.")
     enter(window, "/info")
     wait_until(lambda: ["%0", "exec", "bash"] in [line.split()[:3] for line in window.text.splitlines()])
+    enter(window, "/system Be a pirate.")
+    window.until("is replaced")
     enter(window, "/reset")
     window.until("cleared %0")
     wait_until(lambda: screen(window, "%0").split() == ["ready>"])
     enter(window, "again")
     wait_until(lambda: len(model.requests) == 2)
     assert b"first words" not in model.requests[1].raw
+    assert b"pirate" in model.requests[1].raw
 
 
 def test_space_pauses_the_countdown_and_enter_skips_it(infer, window, model):

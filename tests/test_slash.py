@@ -1,5 +1,7 @@
 """The slash commands that every chat shares, through the line chat."""
 
+import re
+
 from support.command import wait_until
 from support.model import bash
 
@@ -71,3 +73,30 @@ def test_a_line_typed_in_mid_run_arrives_at_the_next_step(infer, model, workspac
     terminal.close()
     assert [message["role"] for message in model.requests[1].messages[-2:]] == ["tool", "user"]
     assert model.requests[1].messages[-1]["content"] == "use tabs instead"
+
+
+def test_a_command_may_be_cut_short_while_no_other_begins_so(infer, model):
+    done = chat(infer, "/sys Be a pirate.", "/comp", "/co", "ahoy", status=1)
+    assert "nothing to compact" in done.stdout
+    assert "There is no command /co." in done.stderr
+    assert model.requests[0].messages[0]["content"].startswith("Be a pirate.")
+
+
+def test_an_entry_is_chosen_by_its_provider_and_model_too(infer, model):
+    infer.without_model()
+    entry = {"provider": "openai-compatible", "base_url": model.url}
+    infer.configure({"models": {"a": entry | {"model": "one"}, "b": entry | {"model": "two", "api_key": "key-of-b"}}})
+    assert "Model: b" in chat(infer, "/model openai-compatible/two", "hello").stdout
+    assert (model.requests[0].body["model"], model.requests[0].headers["Authorization"]) == ("two", "Bearer key-of-b")
+
+
+def test_info_says_what_knowledge_skills_and_servers_are_loaded(infer):
+    infer.configure("word " * 400, "kb/docker.md")
+    infer.configure("Tag it.", "skills/release.md")
+    infer.configure({"on": {"command": "true"}, "off": {"command": "true", "disabled": True}}, "mcp.json")
+    before, after = chat(infer, "/info", "/kb load docker", "/skills load release", "/info").stdout.split("Version")[1:]
+    assert "Knowledge" not in before
+    assert re.search(r"Knowledge +docker: about \d{3} tokens.*\nSkills +release: 7 characters", after)
+    assert "MCP servers   on\n" in after
+    least, most = (int(re.search(r"Preamble +about ([\d,]+)", text)[1].replace(",", "")) for text in (before, after))
+    assert most - least > 300

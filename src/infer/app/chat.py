@@ -60,6 +60,11 @@ class Chat:
             self.send(joined(outcome, keys | ({"commands": [name[1:]]} if _is_command(name) else {})))
         return outcome if isinstance(outcome, str) else ""
 
+    def settle_system_prompt(self) -> str:
+        """A turn builds it, so a command that shows or measures it may come too early."""
+        self.ctx.system = self.ctx.system or self.agent.system_prompt({})
+        return self.ctx.system
+
     def compose(self, typed: str) -> Message | None:
         return compose(self.ctx, typed) if typed else None
 
@@ -124,8 +129,11 @@ class Chat:
         self.agent.close()
 
     def find(self, name: str) -> SlashCommand:
+        """By one of its names, or by a beginning that no other command shares."""
         if name in self.commands:
             return self.commands[name]
+        if len(begun := {command for full, command in self.commands.items() if full.startswith(name)}) == 1:
+            return begun.pop()
         from difflib import get_close_matches
 
         hint = "".join(f" Did you mean /{near}?" for near in get_close_matches(name, self.commands, n=1))

@@ -24,6 +24,7 @@ LEFT_BEHIND = {
     "web_search.enabled": ALWAYS_THERE,
     "web_fetch.enabled": ALWAYS_THERE,
     "knowledge_base.skills.enabled": "skills are on already",
+    "knowledge_base.skills.auto_scan": "skills are always found at the start",
     "prompts.chat_assistant": OWN_PROTOCOL,
     "prompts.chat_assistant_prepared": OWN_PROTOCOL,
     "prompts.watch": OWN_PROTOCOL,

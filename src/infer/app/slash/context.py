@@ -11,6 +11,7 @@ PREVIEW = 80
 
 
 def context(chat: Chat, text: str) -> str:
+    chat.settle_system_prompt()
     lines = [f"{message['role']:9} {_preview(message)}" for message in chat.ctx.log.context]
     return "\n".join([*lines, context_bar(*compaction.context_use(chat.ctx))])
 

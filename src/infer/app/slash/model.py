@@ -6,11 +6,14 @@ from infer.app.chat import Chat
 from infer.app.model_choice import open_model
 from infer.app.model_list import list_models
 from infer.app.system_prompt import KEY
+from infer.core.context import Settings
 from infer.host.tables import table
+from infer.models.choose import url_is_binding
 
 
 def model(chat: Chat, text: str) -> str | None:
     name, prompt = (*text.split(maxsplit=1), "", "")[:2]
+    name = _entry_for(chat.ctx.settings, name) or name
     if message := chat.compose(prompt):
         usual = chat.ctx.model
         with closing(open_model(chat.agent.settings, name)) as chat.ctx.model:
@@ -32,7 +35,13 @@ def models(chat: Chat, text: str) -> str:
 
 def system(chat: Chat, text: str) -> str:
     if not text:
-        return chat.ctx.system or chat.agent.system_prompt({})
+        return chat.settle_system_prompt()
     chat.change_setting("agent.role", "")
     chat.change_setting(KEY, text)
     return "The system prompt is replaced for this conversation."
+
+
+def _entry_for(settings: Settings, name: str) -> str:
+    """`/models` shows an entry's `provider/model`, and whoever types that means the entry, with its key and URL."""
+    entries = {} if name in settings["models"] or url_is_binding(settings) else settings["models"]
+    return next((each for each, entry in entries.items() if name == f"{entry['provider']}/{entry['model']}"), "")

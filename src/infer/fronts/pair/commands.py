@@ -51,5 +51,5 @@ def _reset(chat: Chat, text: str) -> str:
         window.tmux("send-keys", "-R", "-t", pane)
         window.tmux("clear-history", "-t", pane)
         window.tmux.press(pane, "C-l")
-    chat.switch()
+    chat.switch(keep_settings=True)
     return f"Began a new conversation, and cleared {', '.join(idle) or 'no pane'}."
