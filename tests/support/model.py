@@ -128,8 +128,8 @@ class ScriptedModel(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.pages = {"/v1/models": Http('{"data": [{"id": "scripted"}]}')}
         self.hung_up = threading.Event()
