@@ -138,7 +138,7 @@ def test_a_terminal_gets_the_digest_drawn_with_its_links_whole(infer, model, sit
         terminal.expect("Topics: ")
     shown = re.sub(r"\x1b\[[\d;]*m", "", terminal.before)
     assert f"a_b *c* ({feed.url}{path}) (" in shown
-    assert "##" not in shown
+    assert not re.search(r"##|  \r", shown.partition("Domov")[2])
 
 
 def test_a_search_finds_other_languages_and_skips_pages_without_the_words(infer, model, sites):

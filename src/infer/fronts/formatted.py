@@ -12,13 +12,13 @@ def print_markdown(text: str) -> None:
         print_answer(text)
         return
     from rich.console import Console
-    from rich.segment import Segment, Segments
+    from rich.text import Text
 
     from infer.fronts.chat.markdown import ChatMarkdown
 
     console = Console()
     unwrapped = console.options.update_width(2 * max(map(len, text.split("\n"))) + console.width)
     for line in console.render_lines(ChatMarkdown(harmless(text), "ansi_dark"), unwrapped, pad=False):
-        while line and not line[-1].text.strip():
-            line.pop()
-        console.print(Segments([*line, Segment.line()]), crop=False)
+        drawn = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        drawn.rstrip()
+        console.print(drawn, soft_wrap=True)
