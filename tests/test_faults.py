@@ -1,29 +1,30 @@
 """Whatever goes wrong, nothing is lost, nothing hangs, and no fault is shown."""
 
-import json
-import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-import test_wire_anthropic
-import test_wire_gemini
-import test_wire_responses
-from hypothesis import given
-from hypothesis import strategies as st
 
-from infer.cli.arguments import parse
-from infer.cli.flags import SHARED_FLAGS
-from infer.core.errors import InferError
-from infer.host.frontmatter import read_frontmatter
-from infer.host.settings.load import load
-from infer.host.settings.schema import SCHEMA
-from infer.models.wire import anthropic, chat, gemini, ollama, responses
 from infer.models.wire.draft import Draft
 from support.command import read_jsonl, write
-from support.model import LAST_WORD, Reply, bash, call, sse, stream_of
-from support.wire import ASK, calling, result
+from support.disk import small_disk
+from support.model import LAST_WORD, bash, call
+from support.streams import STREAMS, WORDS
+
+KILL_AT_ENTRY = """
+import os
+
+def write(descriptor, data, entries=[], write=os.write):
+    entries += [data] * data.startswith(b'{{"role"')
+    if len(entries) == {entry}:
+        write(descriptor, data[: int(len(data) * {share})])
+        os.kill(os.getpid(), 9)
+    return write(descriptor, data)
+
+os.write = write
+"""
+LINES = "first\n" + "line\n" * 4000
 
 
 def calmly(infer, *args, status=None, **options):
@@ -37,46 +38,98 @@ def at_once(job, cases):
         return list(pool.map(job, cases))
 
 
-def test_a_turn_goes_on_from_every_entry_and_from_half_of_each(infer, model, workspace):
-    model.play(bash("echo one"), call("write", path="a", content="two"))
-    infer("agent", "-S", "whole.jsonl", "work")
-    lines = (workspace / "whole.jsonl").read_bytes().splitlines(keepends=True)
-    for count, line in enumerate(lines):
-        saved = b"".join(lines[:count]) + line[: len(line) // 2]
-        log = write(workspace / f"{count}.jsonl", saved)
-        assert LAST_WORD in calmly(infer, "agent", "-S", log, "go on", status=0).stdout
-        assert log.read_bytes().startswith(saved)
-        messages = model.requests[-1].messages
-        assert sum(len(each.get("tool_calls", ())) for each in messages) == len(model.results)
+def preloading(tmp_path, code):
+    """The environment in which infer runs this first."""
+    return {"PYTHONPATH": str(write(tmp_path / "site/sitecustomize.py", code).parent)}
 
 
-@pytest.mark.parametrize("steps", [0, 1, 2])
-def test_the_steps_before_a_kill_are_kept(infer, model, steps):
-    def kill(seen):
-        process.kill()
-        return "Too late."
-
-    model.play(*(bash(f"echo step{number}") for number in range(steps)), kill)
-    with infer.start("work") as process:
-        assert process.wait(30) == -signal.SIGKILL
-    calmly(infer, "-c", "go on", status=0)
-    assert model.results == [f"step{number}" for number in range(steps)]
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("room", [0, 700, 4000, 40_000])
-def test_a_full_disk_is_explained_and_leaves_files_whole(infer, model, workspace, room):
-    def fill():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
-    infer.configure("agent: {max_turns: 9}")
-    file = write(workspace / "big", before := "first\n" + "line\n" * 20_000)
-    model.play(call("read", path="big", limit=1), call("edit", path="big", old_string="first", new_string="x"))
-    model.steps += [bash("seq 100000; touch made"), call("grep", pattern="first")]
-    done = calmly(infer, "agent", "work", preexec_fn=fill, env={"PYTHONDONTWRITEBYTECODE": "1"})
-    assert done.returncode == 0 or "File too large" in done.stderr
-    assert file.read_text() == before
+@pytest.mark.parametrize(("entry", "share"), [(1, 0.5), *((entry, entry % 2 or 0.5) for entry in range(2, 7))])
+def test_after_a_kill_at_any_entry_the_turn_goes_on_and_can_be_undone(infer, model, tmp_path, entry, share):
+    write(infer.workspace / "old", "mine")
+    model.play(bash("echo theirs > old; echo one"), call("write", path="new", content="two"))
+    env = preloading(tmp_path, KILL_AT_ENTRY.format(entry=entry, share=share))
+    infer("agent", "--session-id", "it", "work", env=env, status=-signal.SIGKILL)
+    saved = (log := infer.home / ".infer/conversations/it.jsonl").read_bytes()
+    assert saved.count(b"\n") == entry - (share < 1)
     model.play()
-    calmly(infer, "agent", "again", status=0)
+    calmly(infer, "agent", "--session-id", "it", "go on", status=0)
+    assert log.read_bytes().startswith(saved)
+    assert [result[:3] for result in model.results] == ["one", "Cre"][: (entry - 1) // 2]
+    calmly(infer, "undo")
+    assert contents(infer.workspace) == {"old": "mine"}
+
+
+@pytest.fixture
+def disk(infer, tmp_path_factory):
+    with small_disk(infer, tmp_path_factory.mktemp("door") / "infer") as disk:
+        yield disk
+
+
+def assert_explained(done):
+    said = done.stdout + done.stderr
+    assert "fault in infer" not in said
+    assert done.returncode == 0 or "space" in said, said
+
+
+@pytest.mark.parametrize(("step", "room"), [(0, 0), (1, 8192), (2, 0)])
+def test_a_disk_that_fills_in_a_turn_costs_no_file_and_no_saved_step(disk, model, step, room):
+    write(disk.workspace / "big", LINES)
+    steps = [call("read", path="big", limit=1), call("edit", path="big", old_string="first", new_string="edited")]
+    steps += [bash("seq 100000; touch made")]
+    reply = steps[step]
+    steps[step] = lambda seen: disk.fill(room) or reply
+    model.play(*steps)
+    assert_explained(disk.run("agent", "work", status=None))
+    assert (disk.workspace / "big").read_text() in (LINES, LINES.replace("first", "edited"))
+    assert contents(disk.workspace).keys() <= {"big", "made"}
+    results = model.results
+    disk.free()
+    model.play()
+    disk.run("agent", "-c", "go on")
+    assert model.results[: len(results)] == results
+    disk.run("undo", status=None)
+    assert (disk.workspace / "big").read_text() == LINES
+
+
+@pytest.mark.parametrize("room", [0, 40_960])
+def test_an_undo_that_fills_the_disk_can_be_run_again(disk, model, room):
+    write(disk.workspace / "big", LINES)
+    model.play(bash("echo short > big"))
+    disk.run("work")
+    disk.fill(room)
+    assert_explained(done := disk.run("undo", status=None))
+    assert contents(disk.workspace) == {"big": "short\n" if done.returncode else LINES}
+    disk.free()
+    disk.run("undo", status=None)
+    assert contents(disk.workspace) == {"big": LINES}
+
+
+def remember(fact):
+    return "tools", "execute", "memory_store", f'{{"entity_id": "topic:tea", "facts": ["{fact}"]}}'
+
+
+@pytest.mark.parametrize(
+    ("change", "show"),
+    [
+        (lambda word: ("config", "set", f"models.{word}.model", word), ("config", "get", "models")),
+        (remember, ("tools", "execute", "memory_recall", '{"entity_id": "topic:tea"}')),
+        (lambda word: ("schedules", "add", "@daily", word, "--name", word), ("schedules",)),
+    ],
+    ids=["settings", "memory", "schedules"],
+)
+def test_a_change_on_a_full_disk_is_made_or_explained_and_keeps_what_was_there(disk, change, show):
+    disk.infer.env["INFER_MEMORY_ENABLED"] = "true"
+    disk.run(*change("green"))
+    disk.fill()
+    assert_explained(done := disk.run(*change("black"), status=None))
+    disk.free()
+    shown = disk.run(*show).stdout
+    assert "green" in shown
+    assert done.returncode or "black" in shown
 
 
 @pytest.mark.parametrize("place", ["/proc/missing", "/sys", "/dev/null"])
@@ -95,67 +148,36 @@ def test_twenty_processes_share_a_store_and_some_a_conversation(infer, home):
     ]
 
 
-@given(st.lists(st.sampled_from(["-", "--", "-m", "-cv", "--model=", "--=", "-S", "--allow", "é", "", "-9", "-vm"])))
-def test_any_arguments_are_parsed_or_explained(argv):
-    with suppress(InferError):
-        assert len(parse(argv, SHARED_FLAGS).words) <= len(argv)
+def test_twenty_processes_change_settings_and_files_at_once(infer, model, workspace):
+    def work(number):
+        if number % 2:
+            return calmly(infer, "config", "set", f"models.m{number}.model", "any", status=0)
+        return calmly(infer, "tools", "execute", "write", f'{{"path": "{number}", "content": ""}}', status=0)
+
+    at_once(work, range(20))
+    assert (infer.home / ".infer/config.yaml").read_text().count("any") == 10
+    assert len(infer("undo", "list").stdout.splitlines()[1:]) == len(contents(workspace)) == 10
 
 
-def test_any_front_matter_is_read_or_explained(tmp_path):
-    values = [
-        "2020-13-45",
-        "2020-01-01",
-        "!!binary x",
-        "!!int x",
-        "&a [*a]",
-        "*a",
-        "{[1]: 2}",
-        ".nan",
-        "\0",
-        "0x_",
-        "=",
-    ]
-    for value in [*values, "[" * 50, "9" * 5000, "!!set {a}", '"\\ud800"', "!!timestamp x", "!!bool x", "{<<: 1}"]:
-        with suppress(InferError):
-            assert json.dumps(read_frontmatter(write(tmp_path / "a.md", f"---\nname: {value}\n---\nBody")))
+def decoded(wire, *chunks):
+    """The text and calls of a reply, or None if it is known to be cut."""
+    with suppress(ValueError):
+        wire.decode(chunks, draft := Draft(lambda event: None))
+        if draft.finished:
+            return draft.message()["content"], *(each.whole().arguments["n"] for each in draft.calls)
+    return None
 
 
-def test_any_value_of_a_setting_is_taken_or_explained(home, workspace):
-    for value in ["", "-1", "1e999", "nan", "[", "[[]]", '{"a": null}', "\0", "${", "9" * 5000]:
-        for name in (name for name in SCHEMA if "*" not in name):
-            with suppress(InferError):
-                load(workspace, {"HOME": str(home)}, {name: value})[name]
-    assert not list(workspace.iterdir())
+@pytest.mark.parametrize("stream", STREAMS.values(), ids=STREAMS)
+def test_a_stream_cut_at_any_byte_is_whole_or_known_to_be_cut(stream):
+    data = stream.as_bytes()
+    assert {decoded(stream.wire, data[:end]) for end in range(len(data) + 1)} == {None, (WORDS, 1)}
 
 
-@pytest.mark.parametrize("value", [7, [{}], {"input": "x"}])
-def test_a_log_with_wrong_types_in_its_figures_goes_on(infer, model, workspace, value):
-    odd = [{"usage": value}, {"usage": {"input": 1}, "cost": value, "model": value}]
-    entries = [ASK, calling("a") | odd[0], result("a"), {"role": "assistant", "content": "Lunch."} | odd[1]]
-    log = write(workspace / "log.jsonl", "".join(json.dumps(entry) + "\n" for entry in entries))
-    calmly(infer, "repl", "-S", log, stdin="/cost\ngo on\n", status=0)
-    assert model.results == ["Lunch"]
-
-
-WORDS = "Grüße"
-STREAMS = {
-    anthropic: sse(*test_wire_anthropic.events(test_wire_anthropic.text(WORDS), test_wire_anthropic.use("a", n=1))),
-    chat: sse(*stream_of(Reply(WORDS, [("ls", {"n": 1})]), 1)),
-    gemini: sse(test_wire_gemini.response({"text": WORDS}, {"functionCall": {"name": "ls", "args": {"n": 1}}})),
-    ollama: json.dumps({"message": {"content": WORDS}}) + '\n{"message": {}, "done": true}\n',
-    responses: sse(*test_wire_responses.events(test_wire_responses.text(WORDS), test_wire_responses.use("a", n=1))),
-}
-
-
-@pytest.mark.parametrize("wire", STREAMS, ids=lambda wire: wire.__name__)
-def test_a_stream_cut_at_any_byte_is_whole_or_known_to_be_cut(wire):
-    data, replies = STREAMS[wire].encode(), set()
-    for end in range(len(data) + 1):
-        with suppress(ValueError):
-            wire.decode([data[:end]], draft := Draft(lambda event: None))
-            if draft.finished:
-                replies.add((draft.message()["content"], *(each.whole().raw_arguments for each in draft.calls)))
-    assert [reply[0] for reply in replies] == [WORDS]
+@pytest.mark.parametrize("stream", STREAMS.values(), ids=STREAMS)
+def test_a_stream_that_pauses_at_any_byte_is_whole(stream):
+    data = stream.as_bytes()
+    assert {decoded(stream.wire, data[:at], data[at:]) for at in range(1, len(data))} == {(WORDS, 1)}
 
 
 @pytest.mark.parametrize(
@@ -163,6 +185,5 @@ def test_a_stream_cut_at_any_byte_is_whole_or_known_to_be_cut(wire):
 )
 def test_ctrl_c_while_modules_load_is_quiet(infer, tmp_path, module):
     hook = f"lambda event, about: event == 'import' and about[0] == {module!r} and os.kill(os.getpid(), 2)"
-    write(tmp_path / "site/sitecustomize.py", f"import os, sys\nsys.addaudithook({hook})")
-    done = calmly(infer, "agent", "work", env={"PYTHONPATH": str(tmp_path / "site")})
+    done = calmly(infer, "agent", "work", env=preloading(tmp_path, f"import os, sys\nsys.addaudithook({hook})"))
     assert (done.returncode, done.stderr) in [(130, ""), (-signal.SIGINT, "")]

@@ -95,7 +95,7 @@ def _parse(text: str) -> tuple[str, str]:
                 return name, json.dumps(_keywords(rest))
             case ["", name, rest]:
                 return name, json.dumps(Call("", name, rest).arguments)
-    except (ToolError, SyntaxError, ValueError, TypeError):
+    except (ToolError, SyntaxError, ValueError, TypeError, MemoryError, RecursionError):  # the last two: deep nesting
         pass
     raise UsageError(TOOL_USAGE)
 

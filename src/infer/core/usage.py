@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from infer.core.messages import Message, note
 
-BILL = ("model", "usage", "cost")
+FIGURES = ("usage", "cost")
+BILL = ("model", *FIGURES)
+LARGEST_FIGURE = 1e15
 
 
 class Totals(NamedTuple):
@@ -50,6 +52,13 @@ def totals_by_model(entries: Iterable[Message]) -> dict[str, Totals]:
         if entry.get("usage"):
             billed.setdefault(str(entry.get("model", "")), []).append(entry)
     return {model: totals(each) for model, each in billed.items()}
+
+
+def is_figures(value: object) -> bool:
+    """Whether a `usage` or `cost` can be added up. One NaN or negative amount would lift the spending limits."""
+    return isinstance(value, dict) and all(
+        isinstance(figure, int | float) and 0 <= figure < LARGEST_FIGURE for figure in value.values()
+    )
 
 
 def bill_of(entry: Message) -> Message:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from infer.core.context import Settings
 from infer.core.messages import Message
-from infer.core.usage import totals
+from infer.core.usage import FIGURES, is_figures, totals
 
 TAIL_BYTES = 1024
 
@@ -81,7 +81,7 @@ def _day_total(file: int) -> tuple[float, bool]:
 def _readable(lines: Iterable[bytes]) -> Iterator[Message]:
     """A full disk or a crash may leave part of a line."""
     for line in lines:
-        with suppress(ValueError, LookupError, TypeError):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
             entry = json.loads(line)
-            if entry["day_total"] >= 0:
+            if is_figures({"total": entry["day_total"]}) and all(is_figures(entry.get(key, {})) for key in FIGURES):
                 yield entry

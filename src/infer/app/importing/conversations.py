@@ -20,7 +20,7 @@ def take_lines(move: Move, path: Path, take: Callable[[Json], object]) -> None:
     for line in filter(bytes.strip, path.read_bytes().splitlines()):
         try:
             take(json.loads(line.decode("utf-8-sig", "replace")))
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
             damaged += 1
     if damaged:
         move.leave(str(path), f"{damaged} damaged {'line' if damaged == 1 else 'lines'}")

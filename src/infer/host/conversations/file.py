@@ -12,9 +12,15 @@ from typing import Any
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import Message, calls_of, images_of, text_of
+from infer.core.usage import FIGURES, is_figures
 from infer.host.files import make_private_folder, stamp, write_private
 
 ROLES = ("user", "assistant", "tool", "system", "developer")
+KINDS: dict[str, Any] = {
+    "time": (int, float),
+    **dict.fromkeys(("name", "tool_call_id", "model", "reasoning", "thinking", "shown", "diff", "plan"), str),
+    **dict.fromkeys(("replay", *FIGURES), dict),
+}
 WAITING = "Waiting for another infer to finish its turn in this conversation."
 SEIZED_MODE = 0o610  # no file has this mode by chance
 
@@ -149,14 +155,10 @@ def parse_entry(line: bytes) -> Message | None:
         texts = [text_of(entry), *images_of(entry), *(part for call in calls_of(entry) for part in call)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
-    for key in ("usage", "cost"):  # these are added up, and the message is worth keeping without them
-        if key in entry and not _is_figures(entry[key]):
+    for key in entry.keys() & KINDS:  # the message is worth keeping without them
+        if not (is_figures(entry[key]) if key in FIGURES else isinstance(entry[key], KINDS[key])):
             del entry[key]
     return entry if entry.get("role") in ROLES and all(isinstance(text, str) for text in texts) else None
-
-
-def _is_figures(value: object) -> bool:
-    return isinstance(value, dict) and all(isinstance(figure, int | float) for figure in value.values())
 
 
 def _state(path: Path) -> tuple[int, ...]:

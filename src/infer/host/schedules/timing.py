@@ -63,6 +63,6 @@ def _cron(expression: str, start: datetime) -> CronSim:
         if len(fields.split()) != 5:
             raise CronSimError("Wrong number of fields")
         return CronSim(fields, start)
-    except CronSimError as error:
+    except (CronSimError, ValueError) as error:
         remedy = "Give minute, hour, day, month and weekday, as in `30 8 * * 1-5`, or `@daily`, or `@every 2h`."
         raise UsageError(f"{expression!r} is not a cron expression ({str(error).lower()}). {remedy}") from None

@@ -27,7 +27,7 @@ def describe(row: Setting) -> str:
 def convert(row: Setting, value: Any) -> Any:
     """Raises a ValueError whose text completes a sentence that starts with the key."""
     converted = None
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         converted = _as_kind(row, value)
     if converted is None:
         raise ValueError(f"must be {describe(row)}" + ("" if holds_secret(row) else f", not {value!r:.60}"))

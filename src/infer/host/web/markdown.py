@@ -49,7 +49,7 @@ def markdown(html: str, url: str) -> str:
 
 def parse(html: str) -> BeautifulSoup:
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        return BeautifulSoup(html, "lxml")
+        return BeautifulSoup(html.encode(errors="replace").decode(), "lxml")  # UTF-7 can spell half a character
 
 
 def words_of(element: Tag | None) -> str:

@@ -1,9 +1,7 @@
 """OpenAI's Chat Completions, and the many servers that imitate it."""
 
-import json
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any
 
 from infer.core.messages import Json, Message, text_of
 from infer.core.model import Request
@@ -180,8 +178,7 @@ def _read_call(piece: Json, calls: dict[object, DraftCall], draft: Draft) -> Non
         draft.calls.append(call)
     call.id = call.id or str(piece.get("id") or "")
     call.name = call.name or str(function.get("name") or "")
-    arguments: Any = function.get("arguments") or ""
-    call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+    call.arguments.append(function.get("arguments") or "")
     if extra := piece.get("extra_content"):
         draft.replay.setdefault("extra_content", {})[str(draft.calls.index(call))] = extra
 

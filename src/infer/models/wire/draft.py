@@ -1,10 +1,13 @@
 """A reply while it arrives. Every decoder fills one in."""
 
+import json
 import os
 from collections.abc import Callable
+from typing import Any
 
 from infer.core.events import Event, Text, Thinking
 from infer.core.messages import Call, Json, Message
+from infer.core.usage import is_figures
 from infer.models.wire.think_tags import ThinkTags
 
 
@@ -16,12 +19,12 @@ class DraftCall:
     def __init__(self, call_id: str = "", name: str = "") -> None:
         self.id = call_id
         self.name = name
-        self.arguments: list[str] = []
+        self.arguments: list[Any] = []  # pieces of text; some servers send the object itself
 
     def whole(self) -> Call:
-        arguments = "".join(self.arguments)
+        arguments = "".join(piece if isinstance(piece, str) else json.dumps(piece) for piece in self.arguments)
         empty = arguments.strip() in ("", "null")
-        return Call(self.id or f"call_{os.urandom(8).hex()}", self.name, "{}" if empty else arguments)
+        return Call(str(self.id or f"call_{os.urandom(8).hex()}"), str(self.name or ""), "{}" if empty else arguments)
 
 
 class Draft:
@@ -37,7 +40,9 @@ class Draft:
         self._tags = ThinkTags(self._say, self.think)
         self.say = self._tags.feed
 
-    def think(self, text: str) -> None:
+    def think(self, text: object) -> None:
+        if not isinstance(text, str):
+            raise TypeError("its reasoning is not text")
         self.reasoning.append(text)
         self._show(Thinking(text))
 
@@ -56,7 +61,7 @@ class Draft:
             "tool_calls": [call.whole().as_json() for call in self.calls],
             "reasoning": reasoning,
             "replay": self.replay,
-            "usage": self.usage,
+            "usage": is_figures(self.usage) and self.usage,
             "cut_off": self.cut_off,
         }
         return {"role": "assistant", "content": text} | {key: value for key, value in optional.items() if value}

@@ -1,6 +1,7 @@
-"""Two things that Textual misreads in a terminal's input."""
+"""What Textual misreads in a terminal's input."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from textual import events
 from textual._xterm_parser import BRACKETED_PASTE_END, BRACKETED_PASTE_START, XTermParser
@@ -30,7 +31,8 @@ class Parser(XTermParser):
     def _sequence_to_key_events(self, sequence: str, alt: bool = False) -> Iterator[events.Key]:
         if sequence == "\x1b\r":
             yield events.Key("alt+enter", None)
-        else:
+            return
+        with suppress(ValueError, OverflowError):  # a key code that names no character would end all input
             yield from super()._sequence_to_key_events(sequence, alt)
 
 
