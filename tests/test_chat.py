@@ -4,6 +4,8 @@ import json
 import os
 import re
 import signal
+import time
+from types import SimpleNamespace
 
 import pexpect
 import pytest
@@ -25,6 +27,18 @@ async def test_a_reply_is_drawn_as_markdown_or_as_written(chat, model):
         assert "```" not in screen.text
         await screen.press("ctrl+r")
         await screen.until("```python")
+
+
+async def test_replies_are_drawn_though_the_screen_keeps_losing_the_processor(chat, monkeypatch):
+    def late_clock():
+        time.sleep(0.002)
+        return time.monotonic()
+
+    monkeypatch.setattr("textual.timer._time", SimpleNamespace(get_time=late_clock))
+    async with chat() as screen:
+        await screen.enter("hi")
+        await screen.until("All done.")
+        assert "hi" in screen.text
 
 
 async def test_calls_and_thinking_fold(chat, model):

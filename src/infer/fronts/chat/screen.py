@@ -104,6 +104,7 @@ class ChatScreen(Keyboard):
         self.action_submit(message.text)
 
     def action_submit(self, typed: str) -> None:
+        self._take_news()  # the turn may have ended since the last frame
         self.transcript.anchor()
         name = typed.strip().removeprefix("/")
         if typed.startswith("/") and name in PANELS and self.chat:
@@ -177,7 +178,9 @@ class ChatScreen(Keyboard):
         target.scroll_relative(y=pages * max(target.size.height - 2, 1), animate=False)
 
     def on_chat_screen_woken(self) -> None:
-        self.set_timer(max(self._drawn_at + FRAME_SECONDS - time.monotonic(), 0.001), self._take_news)
+        # Textual drops a timer that is overdue before it has started, and then nothing would wake the screen again.
+        delay = self._drawn_at + FRAME_SECONDS - time.monotonic()
+        asyncio.get_running_loop().call_later(delay, self.call_next, self._take_news)
 
     def _take_news(self) -> None:
         self.worker.is_awake = False
