@@ -106,12 +106,15 @@ def test_a_request_asked_aside_is_counted_by_a_note(priced):
         assert agent.ctx.log.context == []
 
 
+def listed_cost(ledger):
+    return sum(used.cost for _, models in ledger.since("") for used in models.values())
+
+
 def test_twenty_writers_lose_nothing(home):
     script = f"from infer.host.spending import Ledger, Path\nfor _ in range(50): Ledger(Path()).record({BILL})"
     writers = [subprocess.Popen([sys.executable, "-c", script], cwd=home) for _ in range(20)]
     assert {writer.wait() for writer in writers} == {0}
-    ((_, bills),) = Ledger(home).since("")
-    assert Ledger(home).spent_today() == totals(bills).cost == 500
+    assert Ledger(home).spent_today() == listed_cost(Ledger(home)) == 500
 
 
 @pytest.mark.parametrize(
@@ -123,4 +126,4 @@ def test_a_damaged_line_costs_the_ledger_nothing_else(home, damage):
     (path,) = ledger.folder.iterdir()
     path.write_bytes(path.read_bytes() + damage)
     ledger.record(BILL)
-    assert ledger.spent_today() == totals(dict(ledger.since(""))[path.stem]).cost == 1
+    assert ledger.spent_today() == listed_cost(ledger) == 1

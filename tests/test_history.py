@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infer.host.conversations.store import id_for
+from infer.host.conversations.summary import LATEST
 from support.command import read_jsonl, write
 from support.model import bash
 
@@ -104,6 +106,40 @@ def test_users_see_only_their_own(infer, model):
     infer("--user", "bob", "conversations", "show", "work", status=1)
     infer("--user", "bob", "--session-id", "work", "mine")
     assert (asked(model)[-1], "private" in asked(model)) == ("mine", False)
+
+
+@pytest.fixture
+def many(store):
+    """More than are read afresh for each listing. The oldest is 000."""
+    for number in range(LATEST + 20):
+        said = {"role": "user", "content": f"topic{number:03} common", "workspace": "/elsewhere"}
+        os.utime(write(store / f"{number:03}.jsonl", json.dumps(said) + "\n"), (number + 1, number + 1))
+    return [f"{number:03}" for number in reversed(range(LATEST + 20))]
+
+
+def test_old_conversations_are_listed_as_they_are_now(infer, many, store, workspace):
+    assert listed(infer, "list", "--limit", 0) == many
+    assert listed(infer, "list", "--offset", LATEST + 5, "--limit", 2) == many[LATEST + 5 : LATEST + 7]
+    assert listed(infer, "list", "--here") == []
+    with (store / "003.jsonl").open("a") as log:
+        print(json.dumps({"role": "user", "content": "by hand", "workspace": str(workspace)}), file=log)
+    infer("conversations", "rename", "003", "Renamed")
+    assert listed(infer, "list", "--here", field="title") == ["Renamed"]
+
+
+def test_a_search_goes_on_from_the_latest_to_the_old(infer, many):
+    assert listed(infer, "search", "common", "--limit", 0) == many
+    assert listed(infer, "search", "common", "topic003") == ["003"]
+
+
+def test_deleting_an_old_conversation_clears_the_cache_of_it(infer, many, home):
+    def holders():
+        return [path for path in home.rglob("*") if path.is_file() and b"topic003" in path.read_bytes()]
+
+    infer("conversations", "list", "--here")
+    assert len(holders()) == 2
+    infer("conversations", "delete", "003")
+    assert holders() == []
 
 
 def test_delete_leaves_no_text_behind(infer, say, home, store):

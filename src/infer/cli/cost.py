@@ -10,7 +10,7 @@ from infer.cli.listing import print_listing, wants_json
 from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.core.messages import Json
-from infer.core.usage import Totals, totals, totals_by_model
+from infer.core.usage import Totals
 from infer.host.spending import open_ledger
 
 FLAGS = [Flag("--days", "How many days to show, ending with today. Default: 30.", "N")]
@@ -21,10 +21,10 @@ def run(arguments: Arguments, settings: Settings) -> int:
     if arguments.words or not days.isdecimal() or not int(days):
         raise UsageError("Usage: infer cost [--days N], where N is a whole number, 1 or more.")
     first_day = date.fromordinal(max(date.today().toordinal() - int(days) + 1, 1))
-    ledger = dict(open_ledger(settings).since(first_day.isoformat()))
-    sums = [(day, *pair) for day, bills in ledger.items() for pair in sorted(totals_by_model(bills).items())]
+    ledger = open_ledger(settings).since(first_day.isoformat())
+    sums = [(day, *pair) for day, models in ledger for pair in sorted(models.items())]
     if len(sums) > 1 and not wants_json(arguments):
-        sums.append(("Total", "", totals(bill for bills in ledger.values() for bill in bills)))
+        sums.append(("Total", "", Totals(*map(sum, zip(*(used for _, _, used in sums), strict=True)))))
     fields = _exact if wants_json(arguments) else _readable
     rows = [{"day": day, "model": model} | fields(used, currency) for day, model, used in sums]
     print_listing(arguments, rows, empty=f"No requests since {first_day}.")

@@ -27,7 +27,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
 
 def _migrate(settings: Settings, only_look: bool) -> tuple[str, tuple[str, ...], int]:
     if settings["storage.type"] == "jsonl":
-        return str(top := settings.path("storage.jsonl.path")), ("conversations",), Folder(top).VERSION
+        return str(top := settings.path("storage.jsonl.path")), ("conversations",), Folder(top, settings.home).VERSION
     driver, address = locate(settings, settings["storage.type"])
     database = driver(*address)
     if not only_look:

@@ -10,17 +10,18 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from infer.core.context import Settings
 from infer.core.messages import Message
-from infer.core.usage import FIGURES, is_figures, totals
+from infer.core.usage import FIGURES, Totals, is_figures, totals, totals_by_model
 
 TAIL_BYTES = 1024
 
 
 class Ledger:
     def __init__(self, home: Path) -> None:
-        self.folder = home / ".infer/spending"
+        self._home, self.folder = home, home / ".infer/spending"
 
     def spent_today(self) -> float:
         """Raises OSError where nothing could be recorded."""
@@ -33,11 +34,17 @@ class Ledger:
             line = {"time": round(time.time(), 3), **bill, "day_total": round(spent + (totals([bill]).cost or 0), 12)}
             os.write(file, b"\n" * torn + json.dumps(line).encode() + b"\n")
 
-    def since(self, first_day: str) -> Iterator[tuple[str, list[Message]]]:
-        """Each day's requests, the oldest day first. Days are written as 2026-01-31."""
-        for path in sorted(self.folder.glob("????-??-??.log")):
-            if path.stem >= first_day:
-                yield path.stem, list(_readable(path.read_bytes().splitlines()))
+    def since(self, first_day: str) -> Iterator[tuple[str, dict[str, Totals]]]:
+        """Each day's totals by model, the oldest day first. Days are written as 2026-01-31."""
+        from infer.host.file_cache import FileCache
+
+        def add_up(name: str) -> dict[str, tuple[Any, ...]]:
+            bills = _readable((self.folder / name).read_bytes().splitlines())
+            return {model: tuple(used) for model, used in totals_by_model(bills).items()}
+
+        names = sorted(path.name for path in self.folder.glob("????-??-??.log") if path.stem >= first_day)
+        for name, models in FileCache(self._home, "spending", self.folder).derived(names, add_up).items():
+            yield name.removesuffix(".log"), {model: Totals(*used) for model, used in models.items()}
 
     @contextmanager
     def _today(self) -> Iterator[int]:

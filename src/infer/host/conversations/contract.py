@@ -10,6 +10,7 @@ from typing import Protocol
 
 from infer.core.cancel import Cancel
 from infer.core.messages import Message
+from infer.host.conversations.summary import Summary
 
 RawLog = tuple[str, bytes, float]  # its id, its JSONL, and when it was last continued, in seconds
 
@@ -42,8 +43,8 @@ class Archive(Protocol):
 
     def all_keys(self) -> list[str]: ...
 
-    def latest(self, shelf: str, skip: int = 0) -> Iterator[RawLog]:
-        """The latest first."""
+    def latest(self, shelf: str, skip: int = 0, workspace: str = "") -> Iterator[Summary]:
+        """The latest first. With a workspace, those that were last continued there; `skip` counts the others too."""
 
     def mentioning(self, shelf: str, words: Sequence[str]) -> Iterator[RawLog]:
         """At least those that hold all the words, the latest first."""

@@ -4,20 +4,20 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from infer.core.errors import InferError
 from infer.core.messages import Message, text_of
 from infer.host.conversations.contract import RawLog
 from infer.host.conversations.file import parse_entry
-from infer.host.conversations.summary import Summary, newest_first, read_logs, summarise
+from infer.host.conversations.summary import LATEST, Summary, read_logs, summarise
 from infer.host.ripgrep import ripgrep
 
-FEW = 50  # logs that are quicker to read than to search again
+MOST_NAMED = 500  # files on one command line
 AROUND = 30  # characters on each side of a match
 SPEAKER = r'"role":\s*"(?:user|assistant|system)"'
-INTO_TEXT = r'"(?:content|text)":\s*"(?-u:[^"\\]|\\.)*'
+INTO_TEXT = r'"(?:content|text)":\s*"(?:[^"\\]|\\.)*'
 OPTIONS = ("--no-config", "--no-ignore", "--no-messages", "--max-depth=1", "--glob=[!.]*.jsonl", "--text", "-il0")
 
 
@@ -35,19 +35,26 @@ def _is_said(entry: Message) -> bool:
     return (entry["role"] in ("user", "assistant") and not entry.get("hidden")) or entry.get("note") == "title"
 
 
-def files_mentioning(folder: Path, words: Sequence[str]) -> Iterator[RawLog]:
-    first, *others = sorted(words, key=len, reverse=True)
-    names = _logs_with(folder, first)
-    while others and len(names) > FEW:
-        names &= _logs_with(folder, others.pop(0))
-    return read_logs(folder, newest_first(folder, names))
+def files_mentioning(folder: Path, names: list[str], words: Sequence[str]) -> Iterator[RawLog]:
+    """The latest are searched first. They fill a page if the words are common, and otherwise show which is rarest."""
+    latest, older = names[:LATEST], names[LATEST:]
+    found = {word: _logs_with(folder, word, latest) for word in words}
+    yield from read_logs(folder, [name for name in latest if all(name in each for each in found.values())])
+    left = set(older)
+    for word in sorted(words, key=lambda word: (len(found[word]), -len(word))):
+        left &= _logs_with(folder, word, left)
+    yield from read_logs(folder, [name for name in older if name in left])
 
 
-def _logs_with(folder: Path, word: str) -> set[str]:
+def _logs_with(folder: Path, word: str, names: Collection[str]) -> set[str]:
+    """At least those among the names."""
+    if not names:
+        return set()
     spelled = "".join(map(_as_in_json, word))
     # The second branch is for lines from other programs, which need not begin with the role.
-    pattern = f'(?:{SPEAKER}.*{INTO_TEXT}|^[^"]*"(?:[^r]|r[^o]).*){spelled}'
-    found = subprocess.run([ripgrep(), *OPTIONS, "-e", pattern, "."], cwd=folder, capture_output=True)
+    pattern = f'(?-u:{SPEAKER}.*{INTO_TEXT}|^[^"]*"(?:[^r]|r[^o]).*){spelled}'
+    places = [f"./{name}" for name in names] if len(names) <= MOST_NAMED else ["."]
+    found = subprocess.run([ripgrep(), *OPTIONS, "-e", pattern, *places], cwd=folder, capture_output=True)
     if found.stderr and not found.stdout:
         raise InferError(f"The search failed: {found.stderr.decode(errors='replace').splitlines()[-1]}")
     return {path.removeprefix("./") for path in os.fsdecode(found.stdout).split("\0") if path}

@@ -19,6 +19,7 @@ from infer.host.users import first_user
 if TYPE_CHECKING:
     from infer.host.conversations.contract import Archive, RawLog, SavedLog
     from infer.host.conversations.summary import Summary
+    from infer.host.file_cache import FileCache
 
 SUFFIX = ".jsonl"
 LONGEST_ID = 200  # bytes
@@ -66,11 +67,9 @@ class Store:
         """The latest first; with a workspace, those that were last continued there."""
         from itertools import islice
 
-        from infer.host.conversations.summary import summaries
-
         if workspace:
-            return islice(summaries(self.archive.latest(self._shelf), str(workspace)), skip, None)
-        return summaries(self.archive.latest(self._shelf, skip))
+            return islice(self.archive.latest(self._shelf, workspace=str(workspace)), skip, None)
+        return self.archive.latest(self._shelf, skip)
 
     def search(self, words: Sequence[str]) -> Iterator[tuple["Summary", str]]:
         """Those in which all the words were said, the latest first, each with a passage."""
@@ -107,7 +106,7 @@ class Store:
 
 def open_archive(settings: Settings, kind: str) -> "Archive":
     if kind == "jsonl":
-        return Folder(settings.path("storage.jsonl.path"))
+        return Folder(settings.path("storage.jsonl.path"), settings.home)
     from infer.host.conversations.databases.archive import DatabaseArchive
     from infer.host.conversations.databases.choice import open_database
 
@@ -142,8 +141,8 @@ class Folder:
 
     VERSION = 1  # a later format says so in a file named `version`
 
-    def __init__(self, top: Path) -> None:
-        self._top = top
+    def __init__(self, top: Path, home: Path) -> None:
+        self._top, self._home = top, home
         if os.access(marker := f"{top}/version", os.F_OK):
             with suppress(OSError, ValueError):  # the folder may hold the user's own files
                 check_version(top, int(Path(marker).read_text()), self.VERSION)
@@ -158,16 +157,16 @@ class Folder:
         files = (path for path in self._top.rglob(f"[!.]*{SUFFIX}") if path.is_file())
         return [str(path.relative_to(self._top)).removesuffix(SUFFIX) for path in files]
 
-    def latest(self, shelf: str, skip: int = 0) -> Iterator["RawLog"]:
-        from infer.host.conversations.summary import read_logs
+    def latest(self, shelf: str, skip: int = 0, workspace: str = "") -> Iterator["Summary"]:
+        from infer.host.conversations.summary import summaries_in
 
         folder = self._top / shelf
-        return read_logs(folder, _ordered(folder, names)[skip:] if (names := _names(folder)) else [])
+        return summaries_in(folder, _ordered(folder), skip, workspace, self._summaries(folder))
 
     def mentioning(self, shelf: str, words: Sequence[str]) -> Iterator["RawLog"]:
         from infer.host.conversations.search import files_mentioning
 
-        return files_mentioning(folder, words) if (folder := self._top / shelf).is_dir() else iter(())
+        return files_mentioning(folder := self._top / shelf, _ordered(folder), words)
 
     def prepare(self, key: str) -> None:
         """The folder may be inside a repository. One that holds other files already is not ours to hide."""
@@ -187,6 +186,12 @@ class Folder:
             shutil.rmtree(self._top / subagents)
         (path := self._top / (key + SUFFIX)).unlink(missing_ok=True)
         path.with_name("index").unlink(missing_ok=True)  # an id may be the user's own words
+        self._summaries(path.parent).forget(path.name)
+
+    def _summaries(self, folder: Path) -> "FileCache":
+        from infer.host.file_cache import FileCache
+
+        return FileCache(self._home, "conversations", folder)
 
 
 def _names(folder: Path) -> set[str]:
@@ -195,10 +200,12 @@ def _names(folder: Path) -> set[str]:
     return set()
 
 
-def _ordered(folder: Path, names: set[str]) -> list[str]:
+def _ordered(folder: Path) -> list[str]:
     """The latest first. The index is made anew if it lacks one of the names, or has grown long."""
     from infer.host.conversations.summary import newest_first
 
+    if not (names := _names(folder)):
+        return []
     with suppress(OSError), _held_index(folder) as index:
         index.seek(0)
         used = os.fsdecode(index.read()).split("\0")

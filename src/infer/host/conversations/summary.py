@@ -4,19 +4,20 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from stat import S_ISREG
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from infer.core.errors import UsageError
 from infer.core.log import is_prompt
 from infer.core.messages import Message, note, text_of
 from infer.host.conversations.file import parse_entry
+from infer.host.file_cache import FileCache, statuses
 
 if TYPE_CHECKING:
     from infer.host.conversations.contract import RawLog
 
 TITLE_WORDS = 10
 LONGEST_OPENING = 80
+LATEST = 100  # logs, which are quicker to read than a cache of all the others, and keep changing
 
 
 class Summary(NamedTuple):
@@ -49,17 +50,7 @@ def title_of(entries: Iterable[Message]) -> tuple[str, str]:
 
 
 def newest_first(folder: Path, names: Iterable[str]) -> list[str]:
-    times, descriptor = {}, os.open(folder, os.O_RDONLY)
-    try:
-        for name in names:
-            try:
-                status = os.stat(name, dir_fd=descriptor)
-            except OSError:  # deleted meanwhile
-                continue
-            if S_ISREG(status.st_mode):
-                times[name] = status.st_mtime
-    finally:
-        os.close(descriptor)
+    times = {name: status.st_mtime for name, status in statuses(folder, names)}
     return sorted(times, key=times.__getitem__, reverse=True)
 
 
@@ -70,6 +61,16 @@ def summaries(logs: Iterable["RawLog"], workspace: str = "") -> Iterator[Summary
         summary = summarise(name, data, updated) if not workspace or written in data else None
         if summary and workspace in ("", summary.workspace):
             yield summary
+
+
+def summaries_in(folder: Path, names: list[str], skip: int, workspace: str, cache: FileCache) -> Iterator[Summary]:
+    def fields_of(name: str) -> tuple[Any, ...]:
+        return tuple(next(summaries(read_logs(folder, [name])), ()))
+
+    yield from summaries(read_logs(folder, names[skip:LATEST]), workspace)
+    older = cache.derived(names[LATEST:], fields_of)
+    found = map(Summary._make, filter(None, map(older.get, names[max(skip, LATEST) :])))
+    yield from (summary for summary in found if workspace in ("", summary.workspace))
 
 
 def read_logs(folder: Path, names: Iterable[str]) -> Iterator["RawLog"]:

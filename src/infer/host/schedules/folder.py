@@ -8,9 +8,9 @@ from typing import NamedTuple
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
+from infer.host.file_cache import FileCache
 from infer.host.files import write_private
 from infer.host.schedules.schedule import Schedule, schedule_from
-from infer.host.settings import yaml_text
 from infer.host.settings.documents import read_mapping, read_text
 
 
@@ -30,6 +30,7 @@ class Folder:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.path = settings.home / ".infer/schedules"
+        self._cache = FileCache(settings.home, "schedules", self.path)
 
     def files(self) -> list[Path]:
         return sorted(self.path.glob("[!.]*.yaml"))
@@ -37,8 +38,8 @@ class Folder:
     def file_of(self, schedule_id: str) -> Path:
         return self.path / f"{schedule_id}.yaml"
 
-    def read(self, file: Path) -> Schedule:
-        keys = read_mapping(file)
+    def read(self, file: Path, known_keys: Json | None = None) -> Schedule:
+        keys = known_keys or read_mapping(file)
         try:
             status = file.stat()
             # A file says as whom it runs and with what grants, and only ~/.infer is closed to every conversation.
@@ -49,16 +50,19 @@ class Folder:
             raise InferError(f"{file}: {error}") from None
 
     def read_all(self) -> tuple[list[Schedule], list[InferError]]:
-        schedules, faults = [], []
-        for file in self.files():
+        schedules, faults, files = [], [], self.files()
+        known = self._cache.derived((file.name for file in files), self._keys_in)
+        for file in files:
             try:
-                schedules.append(self.read(file))
+                schedules.append(self.read(file, known.get(file.name)))
             except InferError as fault:
                 faults.append(fault)
         return schedules, faults
 
     def write(self, schedule_id: str, changes: Json) -> Schedule:
         """The file's other keys and its comments stay."""
+        from infer.host.settings import yaml_text
+
         file = self.file_of(schedule_id)
         text = read_text(file) if file.exists() else ""
         for key, value in changes.items():
@@ -69,6 +73,7 @@ class Folder:
     def remove(self, schedule_id: str) -> None:
         for file in (self.file_of(schedule_id), *self._records_of(schedule_id)):
             file.unlink(missing_ok=True)
+        self._cache.forget(self.file_of(schedule_id).name)
 
     def last_run(self, schedule_id: str) -> Run | None:
         with suppress(OSError, ValueError, TypeError):
@@ -94,6 +99,11 @@ class Folder:
         for schedule in self.retired():
             if (run := self.last_run(schedule.id)) and run.at < before:
                 self.remove(schedule.id)
+
+    def _keys_in(self, name: str) -> Json | None:
+        with suppress(InferError):  # `read` will explain
+            return read_mapping(self.path / name)
+        return None
 
     def _records_of(self, schedule_id: str) -> tuple[Path, Path]:
         return self.path / f"runs/{schedule_id}.json", self.path / f"runs/{schedule_id}.yaml"

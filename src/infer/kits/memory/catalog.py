@@ -1,27 +1,23 @@
 """The searchable text of every fact file, cached. Only the files that changed are read again."""
 
-import marshal
 import math
 import os
-import time
 import unicodedata
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from heapq import nlargest
 from pathlib import Path
 from typing import Final
 
-from infer.host.files import CLOCK_TICK_NS, write_private
+from infer.host.file_cache import FileCache
 from infer.host.letters import folded
 from infer.kits.memory.notes import Note
 
-Card = tuple[int, str, str, str, str]  # a plain tuple, since ten thousand are loaded for each search
-CHANGED: Final = 0
-WHEN: Final = 1
-LABELS: Final = 2
-TEXT: Final = 4
-VERSION = 1
+Card = tuple[str, str, str, str]  # a plain tuple, since ten thousand are loaded for each search
+WHEN: Final = 0
+LABELS: Final = 1
+TEXT: Final = 3
 PUNCTUATION = "\"'`.,;:!?()[]<>*«»„“”¿¡。、？！，"
 
 
@@ -32,22 +28,7 @@ def label(kind: str, value: str) -> str:
 
 def current_cards(folder: Path, home: Path) -> dict[str, Card]:
     """By file."""
-    cache = home / f".infer/cache/memory-{VERSION}-{zlib.crc32(bytes(folder)):08x}"
-    old: dict[str, Card] = {}
-    with suppress(OSError, ValueError, EOFError, TypeError):
-        owner, saved = marshal.loads(cache.read_bytes())
-        old = saved if owner == str(folder) else {}
-    settled = time.time_ns() - CLOCK_TICK_NS  # a file written in this tick could change again and keep its time
-    cards = {}
-    for file, changed in _files(str(folder)):
-        card = old.get(file)
-        if not card or card[CHANGED] != changed:
-            card = _card(folder, file, changed if changed < settled else 0)
-        cards[file] = card
-    if cards != old:
-        with suppress(OSError):
-            write_private(cache, marshal.dumps((str(folder), cards), 2))
-    return cards
+    return FileCache(home, "memory-1", folder).derived(_files(str(folder)), partial(_card, folder))
 
 
 def ranked(cards: dict[str, Card], query: str, limit: int) -> list[str]:
@@ -57,7 +38,7 @@ def ranked(cards: dict[str, Card], query: str, limit: int) -> list[str]:
     for term in terms:
         found = [(file, card) for file, card in cards.items() if term in card[TEXT]]
         weight, whole = math.log(1 + len(cards) / (len(found) or 1)), f" {term} "
-        for file, (_, _, _, title, text) in found:
+        for file, (_, _, title, text) in found:
             scores[file] = scores.get(file, 0) + weight * (2 + (whole in text) + (term in title))
     return [
         file for _, _, file in nlargest(limit, ((score, cards[file][WHEN], file) for file, score in scores.items()))
@@ -76,7 +57,7 @@ def terms_of(query: str) -> list[str]:
     return list(filter(None, dict.fromkeys([" ".join(words), *words, *pairs])))
 
 
-def _card(folder: Path, file: str, changed: int) -> Card:
+def _card(folder: Path, file: str) -> Card:
     note = Note.salvage(folder / file)
     labels = [label("type", note["type"]), *(label("tag", tag) for tag in note.tags)]
     labels += [label("type", "episode"), label("context", note["context"])] if note.is_episode else []
@@ -84,26 +65,17 @@ def _card(folder: Path, file: str, changed: int) -> Card:
     related = (str(each.get("target") if isinstance(each, dict) else each) for each in note.relations)
     words = folded(" ".join([note["description"], note["context"], *related, note.body])).split()
     text = " ".join(["", title, *(word.strip(PUNCTUATION) for word in words), ""])
-    return changed, note["ts"] or note["updated"], "".join(labels), title, text
+    return note["ts"] or note["updated"], "".join(labels), title, text
 
 
-def _files(folder: str, prefix: str = "") -> Iterator[tuple[str, int]]:
+def _files(folder: str, prefix: str = "") -> Iterator[str]:
     """One level down too, where episodes and inference-gateway's projects are. Other users' memory lies deeper."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except FileNotFoundError:
-        return
-    try:
-        for entry in os.scandir(descriptor):
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
             name = entry.name
             if name[0] == "." or name == "MEMORY.md":
                 continue
-            if name.endswith(".md") and entry.is_file():
-                try:
-                    yield prefix + name, entry.stat().st_ctime_ns
-                except FileNotFoundError:  # forgotten meanwhile
-                    continue
-            elif not prefix and entry.is_dir(follow_symlinks=False):
-                yield from _files(f"{folder}/{name}", f"{name}/")
-    finally:
-        os.close(descriptor)
+            if not prefix and entry.is_dir(follow_symlinks=False):
+                yield from _files(entry.path, f"{name}/")
+            elif name.endswith(".md"):
+                yield prefix + name

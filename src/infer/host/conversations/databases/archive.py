@@ -12,6 +12,7 @@ from infer.core.messages import Message
 from infer.host.conversations.contract import RawLog
 from infer.host.conversations.databases.database import Database
 from infer.host.conversations.file import WAITING, Seized, line_of, parse_entry
+from infer.host.conversations.summary import Summary, summaries
 
 
 class DatabaseArchive:
@@ -29,13 +30,11 @@ class DatabaseArchive:
     def all_keys(self) -> list[str]:
         return self._database.all_keys()
 
-    def latest(self, shelf: str, skip: int = 0) -> Iterator[RawLog]:
-        for conversation in self.ids(shelf)[skip:]:
-            if updated := self._database.updated(shelf + conversation):
-                yield conversation, self._database.read(shelf + conversation), updated / 1e9
+    def latest(self, shelf: str, skip: int = 0, workspace: str = "") -> Iterator[Summary]:
+        return summaries(self._logs(shelf, skip), workspace)
 
     def mentioning(self, shelf: str, words: Sequence[str]) -> Iterator[RawLog]:
-        return self.latest(shelf)
+        return self._logs(shelf)
 
     def prepare(self, key: str) -> None:
         """The tables were made when the database was opened."""
@@ -47,6 +46,11 @@ class DatabaseArchive:
         for child in self.ids(subagents):
             self._database.remove(subagents + child)
         self._database.remove(key)
+
+    def _logs(self, shelf: str, skip: int = 0) -> Iterator[RawLog]:
+        for conversation in self.ids(shelf)[skip:]:
+            if updated := self._database.updated(shelf + conversation):
+                yield conversation, self._database.read(shelf + conversation), updated / 1e9
 
 
 class DatabaseLog:

@@ -8,7 +8,7 @@ from typing import cast
 
 from infer.core.context import Settings
 from infer.core.messages import Message
-from infer.core.usage import totals
+from infer.core.usage import Totals, totals, totals_by_model
 from infer.host.conversations.databases.choice import open_database
 from infer.host.conversations.databases.sql import Sql
 from infer.host.spending import Ledger, today
@@ -26,7 +26,7 @@ class SharedLedger(Ledger):
         values = today(), totals([bill]).cost or 0, json.dumps({"time": round(time.time(), 3), **bill})
         self._database.run("INSERT INTO infer_spending (day, cost, bill) VALUES (?, ?, ?)", *values)
 
-    def since(self, first_day: str) -> Iterator[tuple[str, list[Message]]]:
+    def since(self, first_day: str) -> Iterator[tuple[str, dict[str, Totals]]]:
         rows = self._database.run("SELECT day, bill FROM infer_spending WHERE day >= ? ORDER BY day, id", first_day)
         for day, bills in groupby(rows, lambda row: row[0]):
-            yield day, [json.loads(bill) for _, bill in bills]
+            yield day, totals_by_model(json.loads(bill) for _, bill in bills)
