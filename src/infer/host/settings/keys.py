@@ -36,7 +36,7 @@ def is_section(key: Key) -> bool:
 
 def children(section: Key) -> list[str]:
     """The names that the schema has right below a section, without aliases and wildcards."""
-    patterns = (key.split(".") for key in SCHEMA if not section or key.startswith(section[0] + "."))
+    patterns = _proper_keys(f"{section[0]}." if section else "")
     below = (parts[len(section)] for parts in patterns if len(parts) > len(section) and _fits(parts, section))
     return [name for name in dict.fromkeys(below) if name != "*"]
 
@@ -82,6 +82,11 @@ def _fill(pattern: list[str], parts: list[str]) -> str:
 
 def _fits(pattern: Key | list[str], key: Key) -> bool:
     return all(part in ("*", name) for part, name in zip(pattern, key, strict=False))
+
+
+@cache
+def _proper_keys(start: str) -> list[list[str]]:
+    return [key.split(".") for key in SCHEMA if key.startswith(start)]
 
 
 @cache

@@ -45,12 +45,18 @@ class Settings:
 
     def value(self, key: Key, masked: bool = False) -> Any:
         """What holds for a key, leaving out any faulty values. The empty key gives everything."""
+        return self._value(key, masked, None)
+
+    def _value(self, key: Key, masked: bool, given: list[Key] | None) -> Any:
+        """`given` is handed down, or each of a hundred named models would look through the keys of all."""
         if key and (found := keys.find(key)):
             holders = (layer.values[key] for layer in reversed(self._all_layers) if key in layer.values)
             value = next(holders, values.default(found[0]))
             return values.mask(found[0], value) if masked else value
-        names = keys.children(key) + [each[len(key)] for each in self.given(key)]
-        return {name: self.value((*key, name), masked) for name in dict.fromkeys(names)}
+        below: dict[str, list[Key]] = {name: [] for name in keys.children(key)}
+        for each in self.given(key) if given is None else given:
+            below.setdefault(each[len(key)], []).append(each)
+        return {name: self._value((*key, name), masked, own) for name, own in below.items()}
 
     def given(self, section: Key = ()) -> list[Key]:
         """The keys, at or below `section`, that some layer sets."""
