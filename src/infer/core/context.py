@@ -28,12 +28,22 @@ class User(NamedTuple):
     details: Json  # the user's entry in users.yaml
 
 
+class Project(Protocol):
+    @property
+    def folder(self) -> Path:
+        """The nearest folder upward that has `.infer/`, or else the workspace."""
+
+
 class Settings(Protocol):
     home: Path  # the user's home folder; infer's own files are in `home / ".infer"`
     workspace: Path
     trusted_project: Path | None  # the project's folder, if the user trusts it
     env: Mapping[str, str]  # read this, never os.environ: one process may serve several people
     origin: tuple[str, str, str]  # the channel, chat and sender that a conversation came from, or else blanks
+
+    @property
+    def project(self) -> Project:
+        """Whether or not the user trusts it."""
 
     def __getitem__(self, key: str) -> Any:
         """The value of a dotted key, such as "agent.max_turns"."""

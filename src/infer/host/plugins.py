@@ -1,4 +1,4 @@
-"""Where plugins are: entry points of installed packages, and the user's tool files. Every start asks."""
+"""Where plugins are: entry points of installed packages, tool files and skills. Every start asks."""
 
 import os
 import sys
@@ -7,6 +7,9 @@ from pathlib import Path
 
 from infer.core.context import Settings
 from infer.host.files import cached
+
+# Strongest first. This order keeps both inference-gateway's and ai-webfetch's.
+SKILL_PARENTS = ".infer ~/.claude ~/.agents ~/.copilot .github .claude .agents ~/.infer ~/.config/tmuxai"
 
 
 def entry_points(settings: Settings, group: str) -> dict[str, list[str]]:
@@ -19,6 +22,22 @@ def tool_folders(settings: Settings) -> list[str]:
     """Weakest first."""
     folders = (f"{place}/.infer/tools" for place in (settings.home, settings.trusted_project) if place)
     return [folder for folder in folders if os.path.isdir(folder)]
+
+
+def skill_folders(settings: Settings) -> list[str]:
+    """Those that exist, strongest first."""
+    if settings["agent.skills.directory"]:
+        return [str(settings.path("agent.skills.directory"))]
+    folders = dict.fromkeys(
+        f"{base}/{parent.removeprefix('~/')}/skills"
+        for parent in SKILL_PARENTS.split()
+        for base in ((settings.home,) if parent[0] == "~" else (settings.workspace, settings.project.folder))
+    )
+    return [folder for folder in folders if os.access(folder, os.F_OK)]
+
+
+def may_have_skills(settings: Settings) -> bool:
+    return bool(settings["agent.skills.load"] or (settings["agent.skills.enabled"] and skill_folders(settings)))
 
 
 def _scan() -> list[list[str]]:

@@ -9,7 +9,6 @@ from infer.app.agent import Agent
 from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.core.messages import Json
-from infer.host.settings.schema.skills import project_folder
 from infer.host.tables import plain, table
 from infer.kits.skills import install as installing
 from infer.kits.skills import loading
@@ -88,7 +87,7 @@ def _folders(settings: Settings, flags: Container[str]) -> list[Path]:
     """Where infer installs, the first choice first."""
     if settings["agent.skills.directory"]:
         return [settings.path("agent.skills.directory")]
-    own, project = settings.home / ".infer/skills", Path(project_folder(settings)).resolve()
+    own, project = settings.home / ".infer/skills", settings.project.folder.resolve()
     if "user" in flags or "userspace" in flags:
         return [own]
     folder = project / ".infer/skills"

@@ -7,8 +7,8 @@ from typing import Any, cast
 from infer.core.context import Context, Settings
 from infer.core.errors import UsageError
 from infer.host.files import cached, stamp
+from infer.host.plugins import skill_folders
 from infer.host.sandbox.boundary import within
-from infer.host.settings.schema.skills import project_folder, skill_folders
 
 OWN, EDITABLE, UNTRUSTED = "own", "editable", "untrusted"  # the model could have written an editable one
 
@@ -86,7 +86,7 @@ def _skills_in(settings: Settings, folder: str) -> list[Skill]:
 
 
 def _standing(settings: Settings, folder: str) -> str:
-    project = project_folder(settings)
+    project = str(settings.project.folder)
     if not within(folder, project) or within(str(settings.home), project):
         return OWN
     if not (settings.trusted_project or settings["agent.skills.directory"]):

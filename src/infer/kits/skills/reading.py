@@ -9,7 +9,6 @@ from infer.core.errors import InferError
 from infer.core.messages import Json
 from infer.host.frontmatter import read_frontmatter
 from infer.host.sandbox.boundary import Boundary, within
-from infer.host.settings.schema.skills import project_folder
 from infer.kits.skills.catalog import EDITABLE, OWN
 
 NAME = r"\w[\w.:-]*"
@@ -19,7 +18,7 @@ MAX_DESCRIPTION = 1024
 
 def read(settings: Settings, file: str, standing: str) -> tuple[Json, str]:
     """The front matter and the instructions."""
-    if standing != OWN and not within(os.path.realpath(file), os.path.realpath(project_folder(settings))):
+    if standing != OWN and not within(os.path.realpath(file), os.path.realpath(settings.project.folder)):
         if standing != EDITABLE:
             raise InferError(f"{file} links out of the project. If you mean it to, run `infer trust`.")
         Boundary(settings).may_read(file)
