@@ -1,6 +1,7 @@
 import pytest
 
 from support.command import EXECUTABLE, wait_until
+from support.mcp import configure, small
 from support.model import bash, call
 from support.pair import QUIET, beside, enter, open_shell, screen
 
@@ -96,3 +97,19 @@ def test_outside_tmux_it_falls_back(infer, model, fallback, result):
     play(model, [DELEGATE], ["Errand done."])
     infer("agent", "go")
     assert result in model.results[0]
+
+
+def test_it_never_gets_more_tools_than_its_definition_allows(window, model, infer, tmp_path):
+    configure(infer, s=small(tmp_path))
+    infer.configure(
+        "---\nname: reader\ndescription: Reads\ntools: read\n---\nYou are a subagent.\n", "agents/reader.md"
+    )
+    play(model, [call("agent", agent="reader", description="the errand"), "Reported."], ["Read.", "Read again."])
+    beside(window, "chat", "go")
+    window.until("Reported.")
+    enter(window, "/config set agent.max_turns 9", "%2")
+    wait_until(lambda: "agent.max_turns = 9" in screen(window, "%2"))
+    enter(window, "again", "%2")
+    wait_until(lambda: "Read again." in screen(window, "%2"))
+    own = [seen.tool_names for seen in model.requests if "You are a subagent" in seen.messages[0]["content"]]
+    assert own == [["read"], ["read"]]

@@ -51,6 +51,8 @@ class Agent:
             front=front,
         )
         self.settings, self.profile = settings, profile
+        self.has_fixed_kits = kits is not None  # which are all that it may have
+        self._own_tools = tools
         ctx.tools = Toolbox(kits_for(ctx, profile, tools) if kits is None else kits)
         # Lent kits may run in another's sandbox, and a daemon has hundreds of isolated agents.
         if kits is None and "shell" in ctx.tools.kits and not settings["sandbox.isolated"]:
@@ -67,11 +69,18 @@ class Agent:
         self.subagents = ctx.subagents = Delegation(self)
         ctx.rules = [*rules_for(ctx, profile, [*rules, *self.extensions.all("rules")]), self.subagents]
         if kits is None:
-            self.add_extension_kits()
+            self._add_extension_kits()
 
-    def add_extension_kits(self) -> None:
+    def stock_toolbox(self) -> None:
+        """Anew, from the settings and the extensions as they are now."""
+        self.ctx.tools = Toolbox(kits_for(self.ctx, self.profile, self._own_tools))
+        self._add_extension_kits()
+
+    def _add_extension_kits(self) -> None:
+        """One extension after the other, so that each sees which names are taken."""
         if self.settings["tools.enabled"]:
-            self.ctx.tools.kits |= {kit.name: kit for kit in self.extensions.all("kits")}
+            for kits in self.extensions.each("kits"):
+                self.ctx.tools.kits |= {kit.name: kit for kit in kits}
 
     def system_prompt(self, first: Message) -> str:
         """`first` is the conversation's first message."""

@@ -5,14 +5,12 @@ from functools import cached_property
 from typing import Self
 
 from infer.app.agent import Agent
-from infer.app.kits import kits_for
 from infer.app.mentions import compose
 from infer.app.model_choice import with_fallbacks
 from infer.app.prefixes import joined, split_prefixes
 from infer.app.slash.table import COMMANDS
 from infer.core.context import Context
 from infer.core.errors import InferError, UsageError
-from infer.core.kits import Toolbox
 from infer.core.messages import Message
 from infer.core.slash import SlashCommand
 from infer.host.settings.layers import setting_key
@@ -37,13 +35,21 @@ class Chat:
 
     @cached_property
     def commands(self) -> dict[str, SlashCommand]:
-        """Delete the attribute to have the extensions asked again."""
         every = (*self.agent.extensions.all("commands"), *COMMANDS, *self._own_commands)
         return {name: command for command in every for name in command.names}
 
     def add_commands(self, commands: Iterable[SlashCommand]) -> None:
         """More of the front's own."""
         self._own_commands += tuple(commands)
+        vars(self).pop("commands", None)
+
+    def refresh(self, extension: str = "") -> None:
+        """Make the tools and the commands follow a change. `extension` may have had nothing to do until now."""
+        agent = self.agent
+        if extension:
+            self.ctx.rules = [*agent.extensions.reconsider(extension), *self.ctx.rules]
+        if not agent.has_fixed_kits:
+            agent.stock_toolbox()
         vars(self).pop("commands", None)
 
     def submit(self, typed: str) -> str:
@@ -119,8 +125,8 @@ class Chat:
             old.close()
         settings.override(key, value)
         self._changed.add(key)
-        ctx.tools, ctx.system = Toolbox(kits_for(ctx, self.agent.profile, ())), ""
-        self.agent.add_extension_kits()
+        ctx.system = ""
+        self.refresh()
 
     def __enter__(self) -> Self:
         return self

@@ -15,6 +15,7 @@ from typing import Any
 
 from infer.app.profiles import Profile
 from infer.core.context import Context, Settings
+from infer.core.rules import Rule
 from infer.host.plugins import entry_points, tool_folders
 from infer.host.settings.schema.skills import may_have_skills
 from infer.host.users import is_kept_out
@@ -74,10 +75,18 @@ PRIVATE = ("infer.kits.mcp", "infer.kits.a2a", "infer.kits.knowledge", "infer.ki
 
 class Extensions:
     def __init__(self, ctx: Context, profile: Profile) -> None:
-        self._ctx = ctx
-        names = [name for name, applies in EXTENSIONS.items() if applies(ctx.settings, profile)]
-        names += ["infer.kits.assistant"] * bool(ctx.user.name or ctx.settings["language"])
-        self.modules = [import_module(name) for name in names]
+        self._ctx, self._profile = ctx, profile
+        self.modules = [import_module(name) for name, applies in EXTENSIONS.items() if applies(ctx.settings, profile)]
+        if ctx.user.name or ctx.settings["language"]:
+            self.modules.append(import_module("infer.kits.assistant"))
+
+    def reconsider(self, package: str) -> list[Rule]:
+        """Take on a package's extensions that have come to apply. The result is the rules that they bring."""
+        rows = ((name, applies) for name, applies in EXTENSIONS.items() if name.startswith(package))
+        wanted = (import_module(name) for name, applies in rows if applies(self._ctx.settings, self._profile))
+        new = [module for module in wanted if module not in self.modules]
+        self.modules[:0] = new  # where the plugins, which come last, still give way to them
+        return [rule for module in new if hasattr(module, "rules") for rule in module.rules(self._ctx)]
 
     def each(self, part: str, *arguments: Any) -> Iterator[Any]:
         """What the function `part` of each extension returns. A submodule of that name is not one."""

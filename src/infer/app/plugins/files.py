@@ -1,7 +1,6 @@
 """The extension for Python files in `.infer/tools/`."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
@@ -12,10 +11,10 @@ from infer.host.plugins import tool_folders
 from infer.host.tool_settings import switched_on
 
 
-def kits(ctx: Context) -> Iterator[Kit]:
+def kits(ctx: Context) -> list[Kit]:
     paths = (path for folder in tool_folders(ctx.settings) for path in sorted(Path(folder).glob("[!_.]*.py")))
-    for path in {path.name: path for path in paths}.values():
-        yield switched_on(ctx.settings, without_clashes(ctx, ToolFile(ctx, path).kit(resident=True)))
+    found = (ToolFile(ctx, path).kit(resident=True) for path in {path.name: path for path in paths}.values())
+    return [switched_on(ctx.settings, kit) for kit in without_clashes(ctx, found)]
 
 
 class ToolFile(Source):

@@ -18,7 +18,7 @@ from infer.host.tool_settings import as_configured
 
 def kits(ctx: Context) -> list[Kit]:
     found = (kit for package in ctx.use(_packages) for kit in package.kits())
-    return [as_configured(ctx.settings, without_clashes(ctx, kit)) for kit in found]
+    return [as_configured(ctx.settings, kit) for kit in without_clashes(ctx, found)]
 
 
 def rules(ctx: Context) -> list[Rule]:

@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cached_property, partial
 from pathlib import Path
@@ -89,18 +89,15 @@ class Source(ABC):
             raise ToolError(_one_line(error)) from error
 
 
-def without_clashes(ctx: Context, kit: Kit) -> Kit:
+def without_clashes(ctx: Context, kits: Iterable[Kit]) -> Iterator[Kit]:
     """Permissions go by a tool's name, so the first to have a name keeps it."""
-    taken = ctx.use(_tool_names)
-    if clashes := taken.intersection(kit.tools):
-        ctx.notify(f"Left out {', '.join(sorted(clashes))} of {kit.name}: another tool has that name. Rename it.")
-    taken.update(kit.tools)
-    name = f"{kit.name}-plugin" if kit.name in ctx.tools.kits else kit.name
-    return kit._replace(name=name, tools=tuple(tool for tool in kit.tools if tool not in clashes))
-
-
-def _tool_names(ctx: Context) -> set[str]:
-    return {LOADER, *(name for kit in ctx.tools.kits.values() for name in kit.tools)}
+    taken = {LOADER, *(name for kit in ctx.tools.kits.values() for name in kit.tools)}
+    for kit in kits:
+        if clashes := taken.intersection(kit.tools):
+            ctx.notify(f"Left out {', '.join(sorted(clashes))} of {kit.name}: another tool has that name. Rename it.")
+        taken.update(kit.tools)
+        name = f"{kit.name}-plugin" if kit.name in ctx.tools.kits else kit.name
+        yield kit._replace(name=name, tools=tuple(tool for tool in kit.tools if tool not in clashes))
 
 
 def _one_line(error: BaseException) -> str:

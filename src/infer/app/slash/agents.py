@@ -5,7 +5,6 @@ from infer.app.chat import Chat
 from infer.core.errors import UsageError
 from infer.host import a2a_agents
 from infer.host.settings.load import reload
-from infer.kits import a2a
 
 WITHOUT_FLAGS = [usage for usage in VERBS if usage not in ("init", "update NAME")]
 
@@ -24,10 +23,8 @@ def agents(chat: Chat, text: str) -> str:
 
 def _apply(chat: Chat) -> None:
     """The change holds in this chat too."""
-    settings, toolbox = chat.agent.settings, chat.ctx.tools
+    settings = chat.agent.settings
     saved = a2a_agents.listed(reload(settings))
     gone = [{"name": name, "enabled": False} for name in a2a_agents.listed(settings) if name not in saved]
     settings.override("agents.agents", [*saved.values(), *gone])
-    toolbox.kits.pop("a2a", None)
-    if settings["tools.enabled"] and settings["a2a.enabled"] is not False:
-        toolbox.kits |= {kit.name: kit for kit in a2a.kits(chat.ctx)}
+    chat.refresh("infer.kits.a2a")

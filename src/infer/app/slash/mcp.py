@@ -3,10 +3,8 @@
 import shlex
 
 from infer.app.chat import Chat
-from infer.app.extensions import Extensions
 from infer.core.errors import UsageError
 from infer.host.tables import table
-from infer.kits.mcp import Switching
 from infer.kits.mcp.editing import OPTIONS, Options
 from infer.kits.mcp.servers import Servers
 from infer.kits.mcp.verbs import NONE, VERBS, Verbs
@@ -21,12 +19,8 @@ def mcp(chat: Chat, text: str) -> str:
             verbs.load(name)
         words = ["list"]
     outcome = verbs.run(words)
-    if not any(isinstance(rule, Switching) for rule in chat.ctx.rules):  # the chat began with no servers
-        agent.extensions = Extensions(chat.ctx, agent.profile)
-        chat.ctx.rules = [Switching(), *chat.ctx.rules]
-    servers.offer(named_only=agent.profile.is_bare)
     servers.update_kits()
-    del chat.commands
+    chat.refresh("infer.kits.mcp")
     return outcome if isinstance(outcome, str) else table(outcome) if outcome else NONE
 
 

@@ -46,7 +46,5 @@ def _rescanned(chat: Chat) -> Catalog:
     """The tool's list and the `/name` commands follow what is on disk now."""
     catalog = chat.ctx.use(Catalog.of)
     catalog.scan()
-    chat.ctx.tools.kits.pop("skills", None)
-    chat.agent.add_extension_kits()
-    vars(chat).pop("commands", None)
+    chat.refresh()
     return catalog

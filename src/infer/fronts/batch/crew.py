@@ -9,7 +9,6 @@ from typing import Any
 from infer.app.agent import Agent
 from infer.app.conversation import Conversation
 from infer.app.json_answers import answer_in_shape
-from infer.app.kits import kits_for
 from infer.app.prefixes import split_prefixes
 from infer.app.profiles import PIPE
 from infer.core.cancel import Cancel
@@ -17,7 +16,7 @@ from infer.core.channels import Notes
 from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.events import Front
-from infer.core.kits import Kit, Toolbox
+from infer.core.kits import Kit
 from infer.core.messages import Json, Message, text_of
 from infer.core.model import Request
 from infer.core.rules import Rule, SendRequest
@@ -40,8 +39,8 @@ class Crew:
         self._rules += [] if task.shape is None else [answer_in_shape(task.shape, settings.workspace)]
         self._lead = lead = Agent(settings, PIPE, front, kits=())  # given the shell now, it would start a sandbox
         self.ctx = ctx = lead.ctx
-        ctx.cancel, ctx.tools = stop, Toolbox(kits_for(ctx, PIPE, ()))
-        lead.add_extension_kits()
+        ctx.cancel = stop
+        lead.stock_toolbox()
         self.budget = next(rule for rule in ctx.rules if isinstance(rule, Budget))
         self._model = PacedModel(ctx.model, notes or OwnNotes())
         self._kits = [self._lent(kit) if kit.name in SANDBOXED_KITS else kit for kit in ctx.tools.kits.values()]

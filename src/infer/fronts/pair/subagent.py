@@ -107,6 +107,9 @@ def _open_chat(handover: Handover, tether: Tether, front: Front) -> Chat:
     ctx = agent.ctx
     kits = kits_within(ctx, task, may_delegate=handover.depth < settings["tools.agent.max_depth"])
     ctx.tools = Toolbox([kit for kit in kits if kit.name in handover.kits])
+    agent.has_fixed_kits = True
+    if servers := ctx.peek("Servers"):
+        servers.withdraw()
     ctx.system, ctx.rules = handover.system, [tether, *ctx.rules]
     agent.subagents.depth, agent.subagents.agents = handover.depth, task.agents
     ctx.use(lambda ctx: link)  # if the user goes to another conversation here, the parent has no part in it

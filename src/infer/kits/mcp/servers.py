@@ -58,6 +58,10 @@ class Servers:
         self.checked(*self._ctx.settings["mcp.use"])
         return list(self._kits().values())
 
+    def withdraw(self) -> None:
+        """Leave the toolbox as it is from now on."""
+        self._offers = False
+
     def update_kits(self) -> bool:
         """Bring the toolbox up to date. A server that has left it is closed. Returns whether it changed."""
         if not (self._offers and self._ctx.settings["tools.enabled"]):
