@@ -68,9 +68,15 @@ def test_a_failed_compaction_on_demand_changes_nothing(infer, model):
 
 
 def test_a_summary_that_saves_nothing_is_dropped(infer, model):
-    model.play("1", "2", "3", "word " * 50)
+    model.play(*["reply " * 100] * 3, "word " * 500)
     assert "nothing to compact" in chat(infer, *"abc", "/compact", "d").stdout
+    assert b"transcript" in model.requests[-2].raw
     assert b"word word" not in model.requests[-1].raw
+
+
+def test_no_summary_is_paid_for_where_none_could_save_room(infer, model):
+    assert "nothing to compact" in chat(infer, *"abc", "/compact").stdout
+    assert len(model.requests) == 3
 
 
 def test_deleting_a_conversation_takes_its_prompts_from_the_checkpoints(infer, model, home):

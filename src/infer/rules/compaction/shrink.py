@@ -1,5 +1,6 @@
 """One compaction: what is masked, what is summarised, and what stays."""
 
+import math
 from collections.abc import Iterable
 from itertools import takewhile
 
@@ -15,6 +16,7 @@ from infer.host.meter import Meter, size_of
 from infer.rules.compaction.summary import excerpts_of, summary_of
 
 WORTH_MASKING = 60  # tokens
+SHORTEST_SUMMARY = 60
 LEAST_ROOM = 600
 DENSEST = 2  # the most real tokens to one estimated that is believed
 
@@ -57,10 +59,10 @@ class Shrinking:
             if not hidden and not masks:
                 hidden = self._between([], self._tail(1))
         done = []
-        if hidden:
+        break_even = self._break_even(freed + _size(masked(hidden, masks)))
+        if hidden and break_even > SHORTEST_SUMMARY:
             text, deed = self._stand_in(hidden, instructions, may_excerpt)
-            gain = _size(masked(hidden, masks)) - size_of(user(text))
-            if freed + gain > self._price_of_recall() or self._meter.has_too_many_messages():
+            if size_of(user(text)) < break_even:
                 self._ctx.record(self._note(hidden, text))
                 done.append(deed)
         if not done and freed <= self._price_of_recall():
@@ -113,6 +115,10 @@ class Shrinking:
         rows = [row for step in self._steps if step[0].entry not in kept for row in step]
         return [] if all(row.message.get("summary") for row in rows) else rows
 
+    def _break_even(self, freed: int) -> float:
+        """The size from which a summary is no gain."""
+        return math.inf if self._meter.has_too_many_messages() else freed - self._price_of_recall()
+
     def _price_of_recall(self) -> int:
         """The first compaction adds a tool to every request."""
         ctx = self._ctx
@@ -122,7 +128,7 @@ class Shrinking:
     def _stand_in(self, hidden: list[Row], instructions: str, may_excerpt: bool) -> tuple[str, str]:
         """The text that would replace the rows, and the words that report it."""
         messages = _count(len(hidden), "message")
-        limit = max(min(self._ctx.settings["compact.summary_max_tokens"], self._room // 5), WORTH_MASKING)
+        limit = max(min(self._ctx.settings["compact.summary_max_tokens"], self._room // 5), SHORTEST_SUMMARY)
         window = int(max(self._window, 2 * LEAST_ROOM))
         try:
             summary = summary_of(self._ctx, hidden, self._pinned, instructions, limit, window)
