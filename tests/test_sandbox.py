@@ -1,6 +1,7 @@
 """Each promise of the sandbox, on each Linux back end."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -231,6 +232,19 @@ def test_a_bubblewrap_that_cannot_start_gives_way_to_landlock_and_never_to_nothi
     with pytest.raises(NoSandbox, match=r"no user namespaces.*\n.*--no-sandbox"):
         converse({"sandbox.backend": "bubblewrap"}, env)("touch ~/x")
     assert not (home / "x").exists()
+
+
+@pytest.mark.parametrize("backend", ["bubblewrap"], indirect=True)
+@pytest.mark.parametrize(("is_writable", "gone"), [(True, "run/socket"), (False, "run/socket"), (False, "run")])
+def test_a_server_that_ends_while_the_sandbox_starts_does_no_harm(converse, home, tmp_path, is_writable, gone):
+    script = '#!/bin/sh\nrm -rf {}\nexec {} "$@"'
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, socket.socket(socket.AF_UNIX) as server:
+        os.mkdir(f"{folder}/run")
+        server.bind(f"{folder}/run/socket")
+        write(tmp_path / "bin/bwrap", script.format(f"{folder}/{gone}", shutil.which("bwrap"))).chmod(0o755)
+        env = {"PATH": f"{tmp_path}/bin:{PATH}", "HOME": str(home) if is_writable else folder}
+        assert converse(env=env).ok("echo ran") == "ran"
+        assert not os.path.lexists(f"{folder}/{gone}")
 
 
 def test_file_tools_get_the_same_boundary(home, workspace):

@@ -47,7 +47,8 @@ def running_postgres():
         Path(folder, "password").write_text(PASSWORD)
         setup = ["-D", "data", "-U", "postgres", "-A", "password", "--pwfile=password", "-E", "UTF8", "--no-sync"]
         subprocess.run([programs / "initdb", *setup], check=True, capture_output=True, **owner)
-        command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", folder, "-F"]
+        # No Unix socket: a sandbox that another test starts could make a mount point of it while the folder is removed.
+        command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
         probe = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", port]
         with serving(command, lambda: subprocess.run(probe).returncode == 0, **owner):
             yield f"postgresql://postgres:{PASSWORD}@127.0.0.1:{port}"

@@ -3,14 +3,13 @@
 import sys
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import chain
 
 from infer.core.context import Settings
 from infer.core.errors import ToolError
 from infer.host.sandbox.boundary import Boundary
 from infer.host.sandbox.launch import Backend, Launch
 from infer.host.sandbox.sandbox import Sandbox
-
-__all__ = ["REMEDY", "UNCONFINED", "Backend", "NoSandbox", "Opening", "find_backend"]
 
 REMEDY = "Install bubblewrap and allow user namespaces, or pass --no-sandbox to run commands unconfined."
 UNCONFINED = Backend("none", lambda boundary, network: Launch([], {}), shields_files=False)
@@ -33,7 +32,10 @@ class Opening:
         while self.sandbox:
             if not (failure := self.sandbox.wait_until_ready()):
                 return self.sandbox
-            self._failures.append(f"{self.sandbox.backend.name}: {failure}")
+            if self.sandbox.lost_a_socket(failure):
+                self._backends = chain([self.sandbox.backend], self._backends)
+            else:
+                self._failures.append(f"{self.sandbox.backend.name}: {failure}")
             self.sandbox.close()
             self.sandbox = self._start_next()
         raise NoSandbox(f"No sandbox works here ({'; '.join(self._failures)}).\n{REMEDY}")

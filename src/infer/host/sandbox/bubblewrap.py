@@ -17,8 +17,8 @@ def launch(boundary: Boundary, network: bool) -> Launch:
     for path in (*NEEDED_FROM_RUN, os.path.realpath("/etc/resolv.conf")):
         if path.startswith("/run/") and os.path.exists(path):
             command += ["--ro-bind", path, path]
-    sealed = []
-    for path, access in sorted((boundary.zones | dict.fromkeys(_sockets(boundary), HIDDEN)).items()):
+    sealed, sockets = [], _sockets(boundary)
+    for path, access in sorted((boundary.zones | dict.fromkeys(sockets, HIDDEN)).items()):
         if path == "/" or not os.access(path, os.F_OK):  # mounting on a missing path would leave a file behind
             continue
         if access != HIDDEN:
@@ -28,7 +28,7 @@ def launch(boundary: Boundary, network: bool) -> Launch:
             sealed += ["--remount-ro", path]
         else:
             command += ["--ro-bind", "/dev/null", path]
-    return Launch([*command, *sealed, "--"], {"rules": None, "network": network})
+    return Launch([*command, *sealed, "--"], {"rules": None, "network": network}, sockets=sockets)
 
 
 def _program(boundary: Boundary) -> str:

@@ -1,6 +1,6 @@
 """What a back end has to supply."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from infer.host.sandbox.boundary import Boundary
@@ -10,6 +10,7 @@ class Launch(NamedTuple):
     wrapper: list[str]  # the command line that the supervisor's own is added to
     confinement: Mapping[str, object]  # what the supervisor does to itself: the arguments of `inside.linux.confine`
     env: Mapping[str, str] = {}
+    sockets: Collection[str] = ()  # other programs' sockets, each of which gets a mount over it
 
 
 class Backend(NamedTuple):

@@ -4,6 +4,7 @@ import _socket
 import itertools
 import marshal
 import os
+import stat
 import sys
 import threading
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ IMPORT_ROOT = os.path.dirname(__file__)
 SUPERVISOR = "import sys; sys.path.append(sys.argv[1]); from inside import supervisor; supervisor.main()"
 READY, RUN, STOP = b"\0", b"r", b"s"
 START_SECONDS = 20
+MOUNT_POINT = stat.S_IFREG | 0o444
 
 
 class Sandbox:
@@ -27,7 +29,7 @@ class Sandbox:
         self._serials = itertools.count(1)
         self._ready = False
         launch = backend.launch(boundary, network)
-        self.env = launch.env
+        self.env, self._sockets = launch.env, launch.sockets
 
         command = [*launch.wrapper, os.path.realpath(sys.executable), "-I", "-S", "-c", SUPERVISOR, IMPORT_ROOT]
         self._control, far = _socket.socketpair()
@@ -50,7 +52,12 @@ class Sandbox:
                 said += more
         self._control.settimeout(None)
         self._ready = said.endswith(READY)
+        self._remove_mount_points()
         return "" if self._ready else said.decode(errors="replace").strip().rpartition("\n")[2] or "it did not start"
+
+    def lost_a_socket(self, failure: str) -> bool:
+        """Whether it failed only because a server ended while its socket was about to be covered."""
+        return any(path in failure and not os.path.lexists(path) for path in self._sockets)
 
     def has_ended(self) -> bool:
         if not self._ready or self.closed:
@@ -84,9 +91,17 @@ class Sandbox:
             return
         self.closed = True
         self._control.close()
+        self._remove_mount_points()
         reaper = threading.Thread(target=self._reap, daemon=True)
         reaper.start()
         reaper.join(START_SECONDS if wait else 0)
+
+    def _remove_mount_points(self) -> None:
+        """Where such a socket lay in a writable folder, bubblewrap has made an empty file to mount on."""
+        for path in self._sockets:
+            with suppress(OSError):
+                if (status := os.lstat(path)).st_mode == MOUNT_POINT and not status.st_size:
+                    os.unlink(path)
 
     def _reap(self) -> None:
         with suppress(ChildProcessError):
