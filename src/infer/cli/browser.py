@@ -1,16 +1,13 @@
 """`infer chat --web`: what each tab runs."""
 
-import sys
-
 from infer.cli.arguments import Arguments
 from infer.cli.flags import SHARED_FLAGS
 from infer.core.errors import UsageError
 from infer.host import extras
+from infer.host.processes import module_command
 from infer.host.settings.layers import Settings
 
 FOR_ONE_CONVERSATION = ("continue", "session", "session-id", "file", "image")
-# -P: a module in the workspace must not stand in for one of ours.
-CHAT = [sys.executable, "-P", "-m", "infer", "chat", "--no-web"]
 
 
 def serve_tabs(arguments: Arguments, settings: Settings, terminal_name: str) -> int:
@@ -25,7 +22,7 @@ def serve_tabs(arguments: Arguments, settings: Settings, terminal_name: str) -> 
 
     env = {name: value for name, value in settings.env.items() if name not in ("COLUMNS", "LINES")}
     env |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "TERM_PROGRAM": terminal_name}
-    serve(settings, [*CHAT, *_shared_flags(arguments)], env)
+    serve(settings, module_command("infer", "chat", "--no-web", *_shared_flags(arguments)), env)
     return 0
 
 

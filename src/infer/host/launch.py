@@ -1,7 +1,6 @@
 """Running infer in a tmux pane, which would otherwise get the server's environment and show its arguments to `ps`."""
 
 import json
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from infer.core.context import Settings
 from infer.host.files import make_private_folder, write_private
+from infer.host.processes import module_command
 
 
 @contextmanager
@@ -23,5 +23,4 @@ def launch_command(folder: Path, settings: Settings, argv: Sequence[str], cwd: P
     """The words for tmux to run. They name a file, which the new process reads and deletes."""
     launch = {"argv": list(argv), "env": dict(settings.env), "cwd": str(cwd)}
     write_private(folder / "launch.json", json.dumps(launch))
-    # -P: a module in the workspace must not stand in for one of ours.
-    return [sys.executable, "-P", "-m", "infer.cli.launched", str(folder / "launch.json")]
+    return module_command("infer.cli.launched", folder / "launch.json")

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -14,35 +12,23 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.downloads.locks import open_private
 from infer.host.downloads.progress import Progress, size_text
-
-
-def module_command(module: str, *arguments: object) -> list[str]:
-    # Without -P, a `numpy.py` in the current folder would be run.
-    return [sys.executable, "-P", "-m", module, *map(str, arguments)]
+from infer.host.processes import module_command as module_command
+from infer.host.processes import running
 
 
 def follow(settings: Settings, command: list[str], progress: Progress, log: Path, lock: IO[str], cancel: Cancel) -> int:
     """Run the command to its end, show what it reports, and return its status."""
-    with open_private(log) as errors:
-        process = subprocess.Popen(
-            command,
-            env={**settings.env, "HOME": str(settings.home), "HF_HUB_DISABLE_TELEMETRY": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            pass_fds=[lock.fileno()],  # it may outlive a killed parent by one write
-            start_new_session=True,
-        )
-    with process, closing(progress):
-        try:
-            with cancel.on(process.kill):
-                for fields in map(json.loads, process.stdout or ()):
-                    if "error" in fields:
-                        raise InferError(fields["error"])
-                    progress.show(**fields)
-        finally:
-            process.kill()
-    cancel.check()
+    env = {**settings.env, "HOME": str(settings.home), "HF_HUB_DISABLE_TELEMETRY": "1"}
+    held = [lock.fileno()]  # it may outlive a killed parent by one write
+    with (
+        open_private(log) as errors,
+        running(command, cancel, env=env, stderr=errors, pass_fds=held, start_new_session=True) as process,
+        closing(progress),
+    ):
+        for fields in map(json.loads, process.stdout or ()):
+            if "error" in fields:
+                raise InferError(fields["error"])
+            progress.show(**fields)
     return process.returncode
 
 

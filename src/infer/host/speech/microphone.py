@@ -3,10 +3,8 @@
 import io
 import math
 import shutil
-import subprocess
 import sys
 import tempfile
-import threading
 import wave
 from array import array
 from collections.abc import Iterable, Iterator
@@ -17,6 +15,7 @@ from typing import IO
 
 from infer.core.context import Context, Settings
 from infer.core.errors import InferError
+from infer.host.processes import last_line, running
 from infer.host.sandbox.search_path import safe_path
 
 RATE, SAMPLE_BYTES, SLICES_A_SECOND = 16000, 2, 10
@@ -30,27 +29,13 @@ def record(ctx: Context, seconds: float) -> bytes:
     """A WAV file of at most `seconds`."""
     command = _recorder(ctx.settings)
     with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(
-            command,
-            env=ctx.settings.env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            start_new_session=True,
-        ) as process:
-            watchdog = threading.Timer(seconds + SECONDS_TO_OPEN, process.kill)
-            watchdog.start()
-            try:
-                with ctx.cancel.on(process.kill):
-                    slices = islice(_slices(process.stdout or io.BytesIO()), math.ceil(seconds * SLICES_A_SECOND))
-                    samples = b"".join(until_silence(slices, ctx.settings["speech_to_text.silence_timeout"]))
-            finally:
-                watchdog.cancel()
-                process.kill()
-        ctx.cancel.check()
+        options = {"env": ctx.settings.env, "stderr": errors, "start_new_session": True}
+        with running(command, ctx.cancel, seconds + SECONDS_TO_OPEN, **options) as process:
+            slices = islice(_slices(process.stdout or io.BytesIO()), math.ceil(seconds * SLICES_A_SECOND))
+            samples = b"".join(until_silence(slices, ctx.settings["speech_to_text.silence_timeout"]))
         if not samples:
             errors.seek(0)
-            reason = errors.read().decode(errors="replace").strip().rpartition("\n")[2] or "no sound came"
+            reason = last_line(errors.read()) or "no sound came"
             raise InferError(
                 f"{Path(command[0]).name} could not record: {reason}\n"
                 "Check the microphone, or set speech_to_text.input_device or speech_to_text.recorder."

@@ -8,8 +8,9 @@ from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.host import extras
 from infer.host.downloads.locks import turn_to_set_up
-from infer.host.downloads.process import follow, module_command
+from infer.host.downloads.process import follow
 from infer.host.downloads.progress import Progress
+from infer.host.processes import module_command
 from infer.host.settings.places import absolute
 
 SYNONYMS = {"large": "large-v3", "turbo": "large-v3-turbo"}

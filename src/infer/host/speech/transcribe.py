@@ -9,8 +9,8 @@ from typing import IO
 from infer.core.context import Context, Settings
 from infer.core.errors import InferError
 from infer.host.attachments import is_audio
-from infer.host.downloads.process import module_command
 from infer.host.files import write_private
+from infer.host.processes import last_line, module_command, run
 from infer.host.speech.model import prepare
 from infer.host.terminal import harmless
 
@@ -38,25 +38,17 @@ def _transcribe(ctx: Context, model: Path, audio: IO[bytes], name: str) -> str:
     settings = ctx.settings
     command = module_command(f"{__package__}.engine", model, settings["speech_to_text.language"].removeprefix("auto"))
     env = {key: settings.env[key] for key in ENGINE_VARIABLES if key in settings.env} | {"HOME": str(settings.home)}
-    with subprocess.Popen(
-        command, env=env, stdin=audio, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
-    ) as process:
-        try:
-            with ctx.cancel.on(process.kill):
-                words, errors = process.communicate(timeout=settings["speech_to_text.timeout"] or None)
-        except subprocess.TimeoutExpired as late:
-            raise InferError(
-                f"{name} took over {late.timeout:g} s to transcribe. Raise speech_to_text.timeout."
-            ) from None
-        finally:
-            process.kill()
-    ctx.cancel.check()
-    if process.returncode:
-        reason = errors.decode(errors="replace").strip().rpartition("\n")[2] or "Whisper was ended; is memory short?"
+    seconds = settings["speech_to_text.timeout"] or None
+    try:
+        done = run(command, ctx.cancel, seconds, env=env, stdin=audio, start_new_session=True)
+    except subprocess.TimeoutExpired:
+        raise InferError(f"{name} took over {seconds:g} s to transcribe. Raise speech_to_text.timeout.") from None
+    if done.returncode:
+        reason = last_line(done.stderr) or "Whisper was ended; is memory short?"
         raise InferError(f"Cannot transcribe {name}: {reason}")
-    if not words:
+    if not done.stdout:
         raise InferError(f"There is no speech in {name}. Check the microphone and its volume.")
-    return harmless(words.decode())
+    return harmless(done.stdout.decode())
 
 
 def _retain(settings: Settings, data: bytes, suffix: str) -> None:

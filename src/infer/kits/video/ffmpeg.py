@@ -7,6 +7,7 @@ from pathlib import Path
 
 from infer.core.context import Context
 from infer.core.errors import InferError
+from infer.host.processes import last_line, run
 from infer.host.sandbox.search_path import safe_environment, safe_path
 
 MAX_FILE = 4 << 30
@@ -57,17 +58,11 @@ def _run(ctx: Context, program: str, path: Path, before: list[str], after: list[
     limits = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-max_pixels", str(MAX_PIXELS)]
     command = [program, "-v", "error", *limits, *before, "-i", f"file:{path}", *after]
     env = {name: value for name, value in safe_environment(ctx.settings).items() if name in ("PATH", "LD_LIBRARY_PATH")}
-    nothing, pipe = subprocess.DEVNULL, subprocess.PIPE
-    with subprocess.Popen(command, stdin=nothing, stdout=pipe, stderr=pipe, env=env) as process:
-        try:
-            with ctx.cancel.on(process.kill):
-                output, complaint = process.communicate(timeout=SECONDS)
-        except subprocess.TimeoutExpired:
-            raise InferError(f"{program} took over {SECONDS} s on {path}. Cut the video shorter.") from None
-        finally:
-            process.kill()
-    ctx.cancel.check()
-    if process.returncode:
-        cause = complaint.decode(errors="replace").strip().rpartition("\n")[2].rpartition(": ")[2]
+    try:
+        done = run(command, ctx.cancel, SECONDS, env=env)
+    except subprocess.TimeoutExpired:
+        raise InferError(f"{program} took over {SECONDS} s on {path}. Cut the video shorter.") from None
+    if done.returncode:
+        cause = last_line(done.stderr).rpartition(": ")[2]
         raise InferError(f"{path} is not a video that can be read ({cause:.200}). Convert it to MP4.")
-    return output
+    return done.stdout
