@@ -176,6 +176,14 @@ def test_a_source_that_fails_is_named_and_the_rest_given(account, model):
     assert all(text in account.run("cal_events", **SPRING) for text in ("Holiday", "refused the login"))
 
 
+def test_no_proxy_does_not_let_a_feed_redirect_to_a_private_host(account, infer, model):
+    model.pages["/v1/old"] = Http("", 302, {"Location": f"http://a.localhost:{model.server_port}/v1/new"})
+    model.pages["/v1/new"] = Http(ics(DENTIST))
+    infer.env |= {"http_proxy": "http://127.0.0.1:1", "no_proxy": "a.localhost"}
+    account.configure(ical_urls=[{"name": "old", "url": f"{model.url}/old"}])
+    assert "Dentist" not in account.run("cal_events", **SPRING)
+
+
 def test_webcal_is_https_and_needs_no_server(account, infer, model, tmp_path):
     model.pages["/feed"] = Http(ics(DENTIST).replace("\r\n", " \r"))
     infer.env["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")

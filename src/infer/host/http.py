@@ -95,8 +95,18 @@ class Http:
             self._idle.pop().close()
 
     def proxy_for(self, url: str) -> str:
-        """The proxy that the environment names for a URL, whatever `no_proxy` says."""
-        return "" if is_loopback(url) else self.variable(f"{urlsplit(url).scheme}_proxy", "all_proxy")
+        """The proxy through which a request would go, or ""."""
+        if not (proxy := self._named_proxy(url)):
+            return ""
+        from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+        parts, exempt = urlsplit(url), {"no": self._variable("no_proxy")}
+        is_direct = any(proxy_bypass_environment(place, exempt) for place in (parts.hostname or "", parts.netloc))
+        return "" if is_direct else proxy
+
+    def _named_proxy(self, url: str) -> str:
+        """Whatever `no_proxy` says, which libcurl applies by itself."""
+        return "" if is_loopback(url) else self._variable(f"{urlsplit(url).scheme}_proxy", "all_proxy")
 
     def _options(self, request: HttpRequest) -> dict[int, Any]:
         headers = [f"{name}: {value}" for name, value in request.headers.items()]
@@ -111,8 +121,8 @@ class Http:
             pycurl.CONNECTTIMEOUT: CONNECT_SECONDS,
             pycurl.TCP_KEEPALIVE: 1,
             pycurl.NOSIGNAL: 1,
-            pycurl.PROXY: self.proxy_for(request.url),
-            pycurl.NOPROXY: self.variable("no_proxy"),
+            pycurl.PROXY: self._named_proxy(request.url),
+            pycurl.NOPROXY: self._variable("no_proxy"),
         }
         if certificates := self._env.get("SSL_CERT_FILE"):
             options |= {pycurl.CAINFO: certificates, pycurl.PROXY_CAINFO: certificates}
@@ -124,7 +134,7 @@ class Http:
             options |= _guarded(request.may_connect)
         return options if request.body is None else options | {pycurl.POSTFIELDS: request.body}
 
-    def variable(self, *names: str) -> str:
+    def _variable(self, *names: str) -> str:
         values = (self._env.get(spelling) for name in names for spelling in (name, name.upper()))
         return next(filter(None, values), "")
 

@@ -6,7 +6,6 @@ from contextlib import closing
 from email.message import Message
 from typing import NamedTuple
 from urllib.parse import urljoin
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from infer.core.cancel import Cancel
 from infer.core.context import Settings
@@ -84,10 +83,9 @@ def fetch(settings: Settings, url: str, cancel: Cancel, reach: Reach | None = No
 
 
 def _get(settings: Settings, request: HttpRequest, gate: Gate, cancel: Cancel) -> tuple[int, dict[str, str], bytes]:
-    host = host_of(request.url)
     with closing(Http(settings.env)) as http:
-        if http.proxy_for(request.url) and not proxy_bypass_environment(host, {"no": http.variable("no_proxy")}):
-            _judge_for_proxy(host, gate)
+        if http.proxy_for(request.url):
+            _judge_for_proxy(host_of(request.url), gate)
         else:
             request = request._replace(may_connect=gate)
         try:

@@ -8,8 +8,6 @@ from collections.abc import Callable, Coroutine
 from datetime import timedelta
 from itertools import count
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from telegram import Bot, error
 from telegram.request import HTTPXRequest
@@ -118,14 +116,12 @@ async def _insist(call: Callable[[], Call[T]]) -> T:
 
 
 def _connections(settings: Settings, url: str) -> HTTPXRequest:
-    http = Http(settings.env)
-    is_direct = proxy_bypass_environment(urlsplit(url).netloc, {"no": http.variable("no_proxy")})
     issuers = settings.env.get("SSL_CERT_FILE")
     return HTTPXRequest(
         read_timeout=SECONDS,
         write_timeout=SECONDS,
         connect_timeout=SECONDS,
         pool_timeout=SECONDS,
-        proxy=None if is_direct else http.proxy_for(url) or None,
+        proxy=Http(settings.env).proxy_for(url) or None,
         httpx_kwargs={"trust_env": False, "verify": ssl.create_default_context(cafile=issuers) if issuers else True},
     )
