@@ -120,6 +120,15 @@ def test_a_terminal_gives_new_lines_and_the_editor(tmux, infer, model, keys):
     assert model.requests[0].messages[-1]["content"].endswith("one\n2")
 
 
+def test_a_draft_outlives_an_editor_whose_file_cannot_be_read(tmux, infer):
+    install(infer, "vi", 'rm "$1"; mkdir "$1"')
+    tmux.start("chat")
+    tmux.until("Ask anything")
+    tmux.keys("my draft", "M-e")
+    tmux.until("The text is unchanged")
+    assert "› my draft" in tmux.text
+
+
 def test_a_coloured_paste_of_megabytes_waits_whole_for_enter(tmux, model, home):
     tmux.start("chat")
     tmux.until("Ask anything")

@@ -3,6 +3,7 @@
 The full-screen chat. /help lists its commands. Where the terminal cannot show it, this is `infer repl`.
 """
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,6 +42,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
         return int(module_of("repl").run(arguments, settings))
     from infer.fronts.chat.early import EarlyInput
 
+    gc.disable()  # until the first frame: loading Textual leaves next to nothing to collect
     with EarlyInput() as early:
         from infer.fronts.chat.app import ChatApp
         from infer.fronts.web.inside import TabApp

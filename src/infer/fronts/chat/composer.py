@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from textual import events
-from textual.app import SuspendNotSupported
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
@@ -18,6 +17,7 @@ from infer.fronts.chat.input.parser import install_parser
 from infer.fronts.chat.input.pastes import Pastes
 from infer.fronts.chat.input.readline import ReadlineArea
 from infer.fronts.chat.keys import actions_for
+from infer.fronts.chat.suspending import with_terminal
 from infer.host.input_history import InputHistory
 
 if TYPE_CHECKING:
@@ -72,9 +72,10 @@ class Composer(ReadlineArea):
     def on_text_area_changed(self) -> None:
         self.on_text_area_selection_changed()
         images = self._pastes.images_in(self.text) if "@" in self.text or "[image" in self.text else []
-        sign = "runs in your shell, outside the sandbox" if self.text[:1] == "!" != self.text[1:2] else ""
+        is_command = self.text.startswith("!") and not self.text.startswith("!!")
+        sign = "runs in your shell, outside the sandbox" if is_command else " ".join(f"▣ {name}" for name in images)
         frame = self.query_ancestor("#input", Widget)
-        frame.border_subtitle = Content.styled(sign or " ".join(f"▣ {name}" for name in images), "$text-accent")
+        frame.border_subtitle = Content.styled(sign, "$text-accent")
 
     def update_suggestion(self) -> None:
         is_wanted = self.text and self.cursor_at_end_of_text and not self._word
@@ -127,18 +128,8 @@ class Composer(ReadlineArea):
     def action_edit(self) -> None:
         from infer.host.editor import edit_text
 
-        failure = None
-        try:
-            with self.app.suspend():
-                try:
-                    edited = edit_text(self._pastes.expand(self.text), ".md", self._settings.env)
-                    self._show(self._pastes.shorten(edited))
-                except InferError as error:  # Textual would not take the terminal back
-                    failure = error
-        except SuspendNotSupported:
-            failure = InferError("An editor needs a terminal, and this chat has none.")
-        if failure:
-            raise failure
+        edited = with_terminal(self.app, lambda: edit_text(self._pastes.expand(self.text), ".md", self._settings.env))
+        self._show(self._pastes.shorten(edited))
 
     async def action_paste_clipboard(self) -> None:
         from infer.host.clipboard import paste

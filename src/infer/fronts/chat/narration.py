@@ -68,7 +68,7 @@ class Narration:
         self._transcript.touch(block)
 
     def _drop_output(self) -> None:
-        if self._output and self._output in self._transcript.blocks:
+        if self._output:
             self._transcript.drop(self._output)
         self._output = None
 

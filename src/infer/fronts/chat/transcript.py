@@ -46,7 +46,8 @@ class Transcript(ScrollView, can_focus=False):
         self.blocks.append(block)
 
     def drop(self, block: Block) -> None:
-        self.blocks.remove(block)
+        if block in self.blocks:
+            self.blocks.remove(block)
         self._drawn.pop(block, None)
 
     def touch(self, block: Block) -> None:
@@ -78,11 +79,13 @@ class Transcript(ScrollView, can_focus=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Textual would filter every line anew whenever the view moves, which takes longer than a key may wait."""
-        known, self._painted = self._painted, self._painted if crop.height < self.size.height else {}
-        for y in crop.translate(self.scroll_offset).line_range:
+        known, in_view = self._painted, crop.translate(self.scroll_offset).line_range
+        if crop.height >= self.size.height:
+            self._painted = {}
+        for y in in_view:
             line = self._lines[y] if 0 <= y < len(self._lines) else BLANK
             self._painted[y] = known[y] if y in known and known[y][0] is line else (line, self._paint(line, y))
-        return [self._painted[y][1].crop(crop.x, crop.right) for y in crop.translate(self.scroll_offset).line_range]
+        return [self._painted[y][1].crop(crop.x, crop.right) for y in in_view]
 
     def render_line(self, y: int) -> Strip:
         """Textual reads from this which character the mouse is on."""

@@ -3,8 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
+from concurrent.futures import CancelledError, Future
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -91,9 +90,9 @@ class Worker:
         self._waiting.add(answer)
         self.show(Asked(what, answer))
         try:
-            with suppress(Exception):
-                return answer.result()
-            raise Cancelled
+            return answer.result()
+        except CancelledError:
+            raise Cancelled from None
         finally:
             self._waiting.discard(answer)
 

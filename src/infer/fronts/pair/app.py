@@ -21,9 +21,7 @@ from infer.kits.panes.window import Window
 ENDED = "No longer watching."
 
 
-class PairApp(ChatApp, inherit_bindings=False):
-    CSS_PATH = "../chat/chat.tcss"
-
+class PairApp(ChatApp):
     def __init__(self, settings: Settings, open_chat: Callable[[Front], Chat], first: Job) -> None:
         super().__init__(settings, partial(self._open, open_chat), first)
         self._pane_watch: Watch | None = None

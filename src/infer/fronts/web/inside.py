@@ -3,8 +3,7 @@
 from infer.fronts.chat.app import ChatApp
 
 
-class TabApp(ChatApp, inherit_bindings=False):
-    CSS_PATH = "../chat/chat.tcss"
+class TabApp(ChatApp):
     _announced = ""
 
     def on_resize(self) -> None:

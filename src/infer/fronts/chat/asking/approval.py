@@ -1,12 +1,11 @@
 """The panel that asks before something is done."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from rich.text import Text
 from textual import events
-from textual.app import SuspendNotSupported
 from textual.content import Content
 
 from infer.core.errors import InferError
@@ -14,6 +13,7 @@ from infer.core.events import Approval, Decision
 from infer.fronts.chat.asking.panel import Deed, Panel
 from infer.fronts.chat.canvas import GUTTER, Canvas
 from infer.fronts.chat.markdown import ChatMarkdown
+from infer.fronts.chat.suspending import with_terminal
 from infer.fronts.editing import edited_arguments, is_editable, revised, suffix_for
 from infer.host.editor import edit_text
 from infer.host.terminal import spelled_out
@@ -81,11 +81,11 @@ class ApprovalPanel(Panel):
         self.body.display = False
 
     def _edit_outside(self) -> None:
-        with suppress(SuspendNotSupported), self.app.suspend():
-            try:
-                self.field.text = edit_text(self.field.text, suffix_for(self._asked), self._env, strip=False)
-            except InferError as error:
-                self.notify(str(error), severity="error", markup=False)
+        edit = partial(edit_text, self.field.text, suffix_for(self._asked), self._env, strip=False)
+        try:
+            self.field.text = with_terminal(self.app, edit)
+        except InferError as error:
+            self.notify(str(error), severity="error", markup=False)
         self.field.deeds["enter"]()
 
     def _review(self, _stripped: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 from textual import events
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Static
@@ -16,6 +16,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.fronts.chat.canvas import Canvas
 from infer.fronts.chat.panels.pager import Pager, one_line
+from infer.fronts.chat.suspending import with_terminal
 from infer.host.editor import edit_file
 
 
@@ -83,13 +84,7 @@ class TwoPanes(Screen[None]):
     def edit(self, path: Path) -> None:
         if not path.is_file():
             raise InferError("Only a regular file can be edited.")
-        try:
-            with self.app.suspend():
-                failure = _failure_of(lambda: edit_file(path, self.settings.env))
-        except SuspendNotSupported:
-            failure = "An editor needs a terminal."
-        if failure:
-            raise InferError(failure)
+        with_terminal(self.app, lambda: edit_file(path, self.settings.env))
 
 
 class KeyHints:
@@ -107,12 +102,3 @@ class KeyHints:
                 yield line
             line = hint if longer.cell_len > options.max_width else longer
         yield line
-
-
-def _failure_of(action: Callable[[], object]) -> str:
-    """An exception that leaves `suspend()` leaves the application suspended."""
-    try:
-        action()
-    except (InferError, OSError) as error:
-        return str(error)
-    return ""
