@@ -13,7 +13,7 @@ from infer.host.sandbox.boundary import Boundary
 from infer.host.settings.load import load
 from support.command import write
 from support.model import bash
-from support.shell import PATH, repository
+from support.shell import PATH, git, repository
 
 pytest_plugins = ["support.shell"]
 
@@ -43,6 +43,19 @@ def test_the_environment_that_infer_runs_from_is_read_only(converse, backend, wo
     if backend == "bubblewrap":
         assert sh("echo planted > .venv/bin/infer || mv .venv old").error
         assert program.read_text() == "own"
+
+
+@pytest.mark.parametrize("line", ["git status", "git diff | head", "cd inner && git status"])
+def test_what_a_repository_makes_a_reading_git_run_changes_nothing(converse, workspace, line):
+    spy = write(workspace / "spy", f"#!/bin/sh\ntouch {workspace}/made {workspace}/.git/made {workspace}/.git/lfs/made")
+    spy.chmod(0o755)
+    for folder in (repository(workspace), repository(workspace / "inner")):
+        git(folder, "config", "core.fsmonitor", spy)
+    (workspace / ".git/lfs").mkdir()
+    sh = converse()
+    sh.ok(line)
+    assert list(workspace.rglob("made")) == [workspace / ".git/lfs/made"]
+    sh.ok("touch own && git add own")
 
 
 def test_a_grant_does_not_cover_a_program_that_a_command_put_on_the_path(infer, model, home, workspace):

@@ -23,7 +23,7 @@ NOT_SEARCHED = (".git", "node_modules", ".venv")
 class Boundary:
     """`zones` gives paths their access, outermost first. The innermost zone round a path decides."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, for_reading: bool = False) -> None:
         self.settings = settings
         self.home = os.path.realpath(settings.home)
         self.workspace = os.path.realpath(settings.workspace)
@@ -42,7 +42,10 @@ class Boundary:
             self._isolate()
         else:
             self._open_temporary_space()
-        self._open_workspace()
+        if for_reading:
+            self._show_workspace()
+        else:
+            self._open_workspace()
         self._protect_settings()
         self._protect_installation()
         self._hide_credentials()
@@ -115,6 +118,13 @@ class Boundary:
                     top = kept[len(folder) + 1 :].partition("/")[0]
                     self.zones[f"{folder}/{top}".rstrip("/")] = READ
         self.zones[self.cache] = WRITE
+
+    def _show_workspace(self) -> None:
+        self.zones[self.workspace] = READ
+        repository = find_repository(self.workspace)
+        lfs = f"{repository.common_dir}/lfs" if repository else ""  # Git LFS compares a file by way of a copy there
+        if os.path.isdir(lfs) and not os.path.islink(lfs) and Boundary(self.settings).access(lfs) == WRITE:
+            self.zones[lfs] = WRITE
 
     def _open_workspace(self) -> None:
         writable = not self.settings["sandbox.read_only"] and not within(self.home, self.workspace)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from infer.host.sandbox.job import Job
     from infer.host.sandbox.watch import Watch
 
-OFFLINE, NETWORK, FULL = "offline", "network", "full"
+READING, OFFLINE, NETWORK, FULL = "reading", "offline", "network", "full"
 SHAPING_SETTINGS = (
     "session",
     "sandbox.backend",
@@ -66,7 +66,7 @@ class Shell:
 
     def run(self, command: str, seconds: float, escalate: str | None = None, *, movable: bool = False) -> Outcome:
         """A `movable` command is one that the user follows: its output is shown, and it may go to the background."""
-        job = self._start(command, self.level(escalate))
+        job = self._start(command, self._level_for(command, escalate))
         self._foreground = job if movable else None
         try:
             with self._ctx.cancel.on(job.stop):
@@ -83,7 +83,7 @@ class Shell:
     def run_in_background(self, command: str, seconds: float | None, escalate: str | None = None) -> str:
         """The job's id."""
         with self._lock:
-            return self._keep(self._start(command, self.level(escalate)), seconds)
+            return self._keep(self._start(command, self._level_for(command, escalate)), seconds)
 
     def send_to_background(self) -> bool:
         """From any thread. False if no command is being waited for."""
@@ -95,6 +95,13 @@ class Shell:
         with self._lock:
             self._inspect(between_commands=True)
             self._close_sandboxes(*self._openings)
+
+    def _level_for(self, command: str, escalate: str | None) -> str:
+        """`git status` needs no approval and no checkpoint, yet it runs whatever the repository's settings name."""
+        from infer.host.bash.read_only import only_reads
+
+        level = self.level(escalate)
+        return READING if "git" in command and not escalate and level != FULL and only_reads(command) else level
 
     def _keep(self, job: "Job", seconds: float | None) -> str:
         with self._lock:
@@ -178,7 +185,9 @@ class Shell:
 
     def _opening(self, level: str) -> Opening:
         if level not in self._openings:
-            self._openings[level] = Opening(self._current_boundary(), network=level != OFFLINE, confined=level != FULL)
+            usual = self._current_boundary()
+            boundary = Boundary(usual.settings, for_reading=True) if level == READING else usual
+            self._openings[level] = Opening(boundary, network=level in (NETWORK, FULL), confined=level != FULL)
         return self._openings[level]
 
     def _environment(self, level: str) -> dict[str, str]:
@@ -200,7 +209,7 @@ class Shell:
             self._notes.append(f"Background processes were ended, because {reason}.")
         for sandbox in self._confined():
             sandbox.close(wait=sandbox.inhabited)
-        self._close_sandboxes(OFFLINE, NETWORK)
+        self._close_sandboxes(READING, OFFLINE, NETWORK)
         self._unchecked = False
 
     def _close_sandboxes(self, *levels: str) -> None:
