@@ -178,7 +178,7 @@ def read_schedule(path):
 def read_ledger(path):
     ledger = Ledger(path.parents[2])
     ledger.record({"usage": {"input": 1}, "cost": {"input": ledger.spent_today()}})
-    return [totals(entries).text() for _, entries in ledger.since("")]
+    return [used.text() for _, models in ledger.since("") for used in models.values()]
 
 
 YAML = "agent: # a\n  max_turns: ${A:-3}\nmodels: {a: &b {model: 'c'}, d: *b}\nhooks:\n  hooks:\n  - name: |\n     e\n"
@@ -260,8 +260,11 @@ def test_any_reply_is_refused_or_else_saved_and_sent_back(infer, model, tmp_path
 @pytest.mark.parametrize("amount", [-1, float("nan"), 1e300])
 def test_a_bill_that_cannot_be_true_lifts_no_spending_limit(infer, model, home, amount):
     model.play(then=Reply(calls=[("tree", {})], usage={"prompt_tokens": 1, "completion_tokens": 1, "cost": amount}))
-    with open_agent(infer, home / "log.jsonl", **{"budget.max_cost": 1e-6}) as agent:
-        pytest.raises(LimitReached, agent.run, user("go")).match("spending limit")
+    with (
+        open_agent(infer, home / "log.jsonl", **{"budget.max_cost": 1e-6}) as agent,
+        pytest.raises(LimitReached, match="spending"),
+    ):
+        agent.run(user("go"))
 
 
 LOG = [

@@ -8,9 +8,9 @@ from infer.app.conversation import Conversation
 from infer.app.durable import run_once
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
-from infer.core.events import Nobody
 from infer.fronts.batch.crew import Crew
 from infer.fronts.batch.task import Outcome, Task
+from infer.fronts.daemon.unattended import Unwatched
 from infer.fronts.daemon.work import Daemon, Job
 from infer.host.settings.load import load
 
@@ -31,7 +31,7 @@ def _answer(daemon: Daemon, job: Job, cancel: Cancel) -> Outcome:
         raise InferError(f"A daemon has no folder {workspace}. Name one that the daemons share with -C.")
     flags = {**daemon.settings.flags, **order["flags"], "storage.enabled": True, "session": None}
     settings = load(workspace, daemon.settings.env, flags)
-    with closing(Crew(settings, Nobody(), Task(*order["task"]), cancel, daemon.notes)) as crew:
+    with closing(Crew(settings, Unwatched(job), Task(*order["task"]), cancel, daemon.notes)) as crew:
         crew.budget.add(order["spent"])
         parent = "" if order["flags"]["storage.enabled"] else UNLISTED
         conversation = Conversation(settings, crew.ctx.user, crew.ctx.notify, job.id, parent)

@@ -11,7 +11,7 @@ from infer.app.durable import run_once
 from infer.app.profiles import CODING
 from infer.core.cancel import Cancel
 from infer.core.errors import Cancelled, InferError, LimitReached
-from infer.core.events import Nobody
+from infer.core.events import Event, Nobody, Notice
 from infer.core.log import Log
 from infer.core.messages import Message, calls_of, text_of
 from infer.fronts.daemon.engine.logs import log
@@ -24,6 +24,17 @@ from infer.host.settings.layers import Settings
 T = TypeVar("T")
 
 TIMEOUT = "daemon.run_timeout"
+
+
+class Unwatched(Nobody):
+    """The front of a job that has no chat. Its notices, such as which files it changed, go to the daemon's log."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            log.info(event.text, extra={"job": self._job.id})
 
 
 def unless_overlapping(daemon: Daemon, job: Job, work: Callable[[], T]) -> T | None:
@@ -45,7 +56,7 @@ def agent_for(job: Job, settings: Settings, model: str) -> Agent:
         settings.override("agent.mode", "auto")
     if model:
         settings.override("agent.model", model)
-    return Agent(settings, CODING, Nobody(), resume=str(uuid.uuid5(uuid.NAMESPACE_OID, job.id)))
+    return Agent(settings, CODING, Unwatched(job), resume=str(uuid.uuid5(uuid.NAMESPACE_OID, job.id)))
 
 
 def carry_out(agent: Agent, prompt: Message, job: Job, cancel: Cancel) -> Run:

@@ -91,7 +91,8 @@ class Turn:
     @cached_property
     def settings(self) -> Settings:
         settings = settings_for(self._daemon, *self.origin)
-        settings.override("agent.mode", "standard" if settings["channels.require_approval"] else "auto")
+        if settings["agent.mode"] != "plan":
+            settings.override("agent.mode", "standard" if settings["channels.require_approval"] else "auto")
         if self.bookmarks.current.model in settings["models"]:
             settings.override("agent.model", self.bookmarks.current.model)
         return settings
