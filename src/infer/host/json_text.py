@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 
@@ -14,7 +15,8 @@ def candidates(text: str) -> list[str]:
 
 def list_under(key: str, text: str) -> list[Any] | None:
     """The list of an answer that should be `{key: [...]}`. Small models often give the bare list."""
-    for candidate in (*candidates(text), *(text[brace.start() :] for brace in re.finditer(r"\{", text))):
+    from_each_brace = (text[brace.start() :] for brace in re.finditer(r"\{", text))
+    for candidate in chain(candidates(text), from_each_brace):
         with suppress(ValueError, RecursionError):
             value, end = json.JSONDecoder(strict=False).raw_decode(candidate)
             if isinstance(value, dict) and isinstance(value.get(key), list):

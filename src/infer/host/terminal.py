@@ -19,6 +19,8 @@ def harmless(text: str, *, for_file: bool = False) -> str:
 
 def spelled_out(text: str) -> str:
     """For text that the user must judge: its control codes are shown, not dropped."""
+    if text.isprintable():
+        return text
     return text.translate({code: ascii(chr(code))[1:-1] for code in (*CODES, *REORDERING)})
 
 

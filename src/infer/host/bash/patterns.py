@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import chain, pairwise
 
 from infer.core.errors import UsageError
 from infer.host.bash.parts import Command, Word
@@ -51,7 +52,7 @@ def _may_fit(expression: re.Pattern[str], command: Command) -> bool:
     """The options before a subcommand are skipped, and an unknown word is tried as each word of the expression."""
     arguments = command.words[1:]
     guesses = re.findall(r"[\w-]+", expression.pattern) if not all(word.known for word in arguments) else []
-    tails = [arguments[at:] for at in range(len(arguments) + 1) if _all_options(arguments[:at])]
+    tails = [arguments[at:] for at in range(_leading_options(arguments) + 1)]
     return any(
         expression.fullmatch(" ".join([command.program, *(text if known else guess or text for text, known in tail)]))
         for tail in tails
@@ -78,9 +79,7 @@ def _may_have(option: str, arguments: Sequence[Word]) -> bool:
 def _may_begin_with(operands: Sequence[str], arguments: Sequence[Word]) -> bool:
     if not operands:
         return True
-    for at, word in enumerate(arguments):
-        if not _all_options(arguments[:at]):
-            break
+    for at, word in enumerate(arguments[: _leading_options(arguments) + 1]):
         if word.may_hide_option or (not word.known and ("{" in word.text or fnmatchcase(operands[0], word.text))):
             return True
         if fnmatchcase(word.text, operands[0]) and _may_begin_with(operands[1:], arguments[at + 1 :]):
@@ -88,7 +87,7 @@ def _may_begin_with(operands: Sequence[str], arguments: Sequence[Word]) -> bool:
     return False
 
 
-def _all_options(words: Sequence[Word]) -> bool:
-    """Whether each could be an option, or the value of the one before it."""
-    dashes = [False, *(word.text.startswith("-") for word in words)]
-    return all(dashes[at] or dashes[at + 1] for at in range(len(words)))
+def _leading_options(words: Sequence[Word]) -> int:
+    """How many at the start could each be an option, or the value of the one before it."""
+    dashes = (word.text.startswith("-") for word in words)
+    return next((at for at, pair in enumerate(pairwise(chain([False], dashes))) if not any(pair)), len(words))

@@ -2,6 +2,7 @@
 
 from infer.core.context import Settings
 from infer.core.errors import InferError
+from infer.host.settings.keys import variable_name
 from infer.host.users import all_users
 
 
@@ -19,6 +20,5 @@ def as_sender(channel: str, written: object) -> str:
 
 def required(settings: Settings, key: str) -> str:
     if not (value := str(settings[key]).strip()):
-        variable = f"INFER_{key.replace('.', '_').upper()}"
-        raise InferError(f"{key} is not set. Put it in ~/.infer/channels.yaml, or set {variable}.")
+        raise InferError(f"{key} is not set. Put it in ~/.infer/channels.yaml, or set {variable_name(key)}.")
     return value
