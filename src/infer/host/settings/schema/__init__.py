@@ -12,7 +12,6 @@ NAMES = [
     "permissions",
     "coding",
     "web",
-    "browser",
     "checkpoints",
     "subagents",
     "memory",
@@ -27,18 +26,13 @@ NAMES = [
     "mcp",
     "skills",
     "assistant",
-    "news",
     "video",
     "speech",
-    "home",
-    "mail",
     "sources",
     "pair",
     "daemon",
-    "schedules",
     "channels",
     "computer_use",
-    "channel_chats",
 ]
 TOPICS = [import_module(f"{__name__}.{name}") for name in NAMES]
 SCHEMA: dict[str, Setting] = {row.key: row for topic in TOPICS for row in topic.SETTINGS}

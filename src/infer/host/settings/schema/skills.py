@@ -1,16 +1,7 @@
 """Skills and knowledge bases."""
 
-import os
-from typing import TYPE_CHECKING, cast
-
 from infer.host.settings.schema.setting import Setting
 
-if TYPE_CHECKING:
-    from infer.core import context
-    from infer.host.settings.layers import Settings
-
-# Strongest first. This order keeps both inference-gateway's and ai-webfetch's.
-PARENTS = ".infer ~/.claude ~/.agents ~/.copilot .github .claude .agents ~/.infer ~/.config/tmuxai"
 SKILLS = "knowledge_base.skills"
 
 SETTINGS = [
@@ -28,24 +19,3 @@ SETTINGS = [
     Setting("knowledge_base.auto_load", list, [], "The knowledge bases that every conversation gets."),
     Setting("knowledge_base.load", list, [], "Further ones, as `--kb` names them."),
 ]
-
-
-def project_folder(settings: "context.Settings") -> str:
-    return str(cast("Settings", settings).project.folder)
-
-
-def skill_folders(settings: "context.Settings") -> list[str]:
-    """Those that exist, strongest first."""
-    if settings["agent.skills.directory"]:
-        return [str(settings.path("agent.skills.directory"))]
-    bases = (settings.workspace, project_folder(settings))
-    folders = dict.fromkeys(
-        f"{base}/{parent.removeprefix('~/')}/skills"
-        for parent in PARENTS.split()
-        for base in ((settings.home,) if parent[0] == "~" else bases)
-    )
-    return [folder for folder in folders if os.access(folder, os.F_OK)]
-
-
-def may_have_skills(settings: "context.Settings") -> object:
-    return settings["agent.skills.load"] or (settings["agent.skills.enabled"] and skill_folders(settings))
