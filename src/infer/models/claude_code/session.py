@@ -21,8 +21,9 @@ from infer.models.claude_code import command
 from infer.models.claude_code.relay import Relay
 from infer.models.endpoint import Endpoint
 from infer.models.failures import failure
-from infer.models.subscriptions.program import Inbox, OutOfStep, empty_folder, inline_images
+from infer.models.subscriptions.program import Inbox, OutOfStep, empty_folder
 from infer.models.wire.anthropic.reply import Reply
+from infer.models.wire.anthropic.request import image_block
 from infer.models.wire.draft import Draft, StreamError
 
 PREFIX = f"mcp__{command.SERVER}__"
@@ -46,7 +47,8 @@ class ClaudeSession:
         threading.Thread(target=self._listen, name="claude", daemon=True).start()
 
     def say(self, prompt: Message, cancel: Cancel) -> None:
-        content = [*map(_image, inline_images(prompt)), {"type": "text", "text": prompt["content"] or "(empty)"}]
+        images = [image_block(url) for url in prompt.get("images", ()) if url.startswith("data:")]
+        content = [*images, {"type": "text", "text": prompt["content"] or "(empty)"}]
         # `client_composed` has the text taken as it stands, even if it begins like one of its slash commands.
         line = json.dumps({"type": "user", "message": {"role": "user", "content": content}, "client_composed": True})
         stdin = cast(IO[bytes], self._process.stdin)
@@ -128,7 +130,3 @@ class ClaudeSession:
     def _kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
-
-
-def _image(image: tuple[str, str]) -> Json:
-    return {"type": "image", "source": {"type": "base64", "media_type": image[0], "data": image[1]}}

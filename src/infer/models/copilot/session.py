@@ -1,7 +1,6 @@
 """One conversation with `copilot`, whose tools are ours and wait for our results."""
 
 import asyncio
-import json
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -22,7 +21,7 @@ from infer.models.copilot.client import SIGNED_OUT, Client
 from infer.models.endpoint import Endpoint
 from infer.models.failures import failure
 from infer.models.subscriptions.program import Inbox, OutOfStep, empty_folder, inline_images
-from infer.models.wire.draft import Draft, DraftCall
+from infer.models.wire.draft import Draft
 
 # The SDK's "empty" mode sets much the same, but it also hides the keychain, where the sign-in is.
 NOTHING_OF_ITS_OWN: Json = {
@@ -84,7 +83,8 @@ class CopilotSession:
                 case events.AssistantMessageData() as message:
                     if message.content and not draft.text:
                         draft.say(message.content)
-                    draft.calls += map(_call, message.tool_requests or ())
+                    for asked in message.tool_requests or ():
+                        draft.call(asked.tool_call_id, asked.name, asked.arguments)
                     if draft.calls or draft.cut_off:
                         return draft
                 case events.SessionIdleData():
@@ -140,9 +140,3 @@ class CopilotSession:
     def _result_of(self, call_id: str) -> Future[Message]:
         """Either side may be the first to ask."""
         return self._results.setdefault(call_id, Future())
-
-
-def _call(asked: events.AssistantMessageToolRequest) -> DraftCall:
-    call = DraftCall(asked.tool_call_id, asked.name)
-    call.arguments.append(asked.arguments if isinstance(asked.arguments, str) else json.dumps(asked.arguments))
-    return call

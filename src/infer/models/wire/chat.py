@@ -9,7 +9,7 @@ from infer.host.http import HttpRequest
 from infer.models.endpoint import Endpoint
 from infer.models.providers import Dialect
 from infer.models.wire.draft import Draft, DraftCall, StreamError
-from infer.models.wire.parts import get, post
+from infer.models.wire.parts import bearer, declared, get, post, reply_limit, without_none
 from infer.models.wire.sse import DONE, json_events
 
 FOREIGN_CALL = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -19,13 +19,13 @@ def encode(endpoint: Endpoint, request: Request) -> HttpRequest:
     dialect, options = endpoint.dialect, endpoint.options
     optional = {
         "temperature": options.get("temperature"),
-        dialect.max_tokens_field: request.max_tokens or options.get("max_tokens"),
+        dialect.max_tokens_field: reply_limit(endpoint, request),
         "tools": tool_definitions(request) or None,
         "response_format": _response_format(request, dialect),
         "cache_control": {"type": "ephemeral"} if dialect.marks_cache and "claude" in endpoint.model else None,
     }
     body = {"model": endpoint.model, "stream": True, **dialect.fields, **dialect.thinking.get(request.thinking, {})}
-    body |= {key: value for key, value in optional.items() if value is not None}
+    body |= without_none(optional)
     # Qwen3 thinks at length unless it is told not to, in the prompt.
     quiet = (
         "qwen3" in endpoint.model.lower() and request.thinking in ("", "off") and "coder" not in endpoint.model.lower()
@@ -41,12 +41,11 @@ def models_request(endpoint: Endpoint) -> HttpRequest:
 
 def authorization(endpoint: Endpoint) -> dict[str, str]:
     header = endpoint.dialect.key_header
-    return {} if not endpoint.key else {header: endpoint.key} if header else {"Authorization": f"Bearer {endpoint.key}"}
+    return {header: endpoint.key} if header and endpoint.key else bearer(endpoint.key)
 
 
 def tool_definitions(request: Request) -> list[Json]:
-    functions = ({"name": t.name, "description": t.description, "parameters": t.parameters} for t in request.tools)
-    return [{"type": "function", "function": function} for function in functions]
+    return [{"type": "function", "function": declared(tool)} for tool in request.tools]
 
 
 def _response_format(request: Request, dialect: Dialect) -> Json | None:
@@ -174,8 +173,7 @@ def _read_call(piece: Json, calls: dict[object, DraftCall], draft: Draft) -> Non
     function = piece.get("function") or {}
     call = calls.get(piece.get("index"))
     if call is None or (piece.get("id") and call.id and piece["id"] != call.id):
-        call = calls[piece.get("index")] = DraftCall()
-        draft.calls.append(call)
+        call = calls[piece.get("index")] = draft.call()
     call.id = call.id or str(piece.get("id") or "")
     call.name = call.name or str(function.get("name") or "")
     call.arguments.append(function.get("arguments") or "")

@@ -3,6 +3,7 @@
 from infer.core.messages import Json, Message
 from infer.core.model import Request
 from infer.models.endpoint import Endpoint
+from infer.models.wire.parts import reply_limit
 
 BUDGETS = {"low": 2048, "on": 8192, "medium": 8192, "high": 24576}
 MIN_BUDGET = 1024
@@ -16,9 +17,7 @@ REPLY_LIMITS = {(0, 0): 8192, (1, 0): 4096, (3, 5): 8192, (3, 7): 32000, (4, 5):
 def settings(endpoint: Endpoint, request: Request) -> Json:
     """`max_tokens`, which is required, and as much of the thinking and the temperature as the model takes."""
     options, release = endpoint.options, version(endpoint.model)
-    limit = (
-        request.max_tokens or options.get("max_tokens") or REPLY_LIMITS[max(v for v in REPLY_LIMITS if v <= release)]
-    )
+    limit = reply_limit(endpoint, request) or REPLY_LIMITS[max(each for each in REPLY_LIMITS if each <= release)]
     fields = thinking_fields(endpoint.model, request.thinking, limit)
     if "budget_tokens" in fields.get("thinking", ()) and _began_without_thinking(request.messages):
         fields = {}

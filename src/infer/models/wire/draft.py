@@ -46,6 +46,12 @@ class Draft:
         self.reasoning.append(text)
         self._show(Thinking(text))
 
+    def call(self, call_id: str = "", name: str = "", *arguments: Any) -> DraftCall:
+        """Add a call. More pieces of its arguments may follow."""
+        self.calls.append(call := DraftCall(call_id, name))
+        call.arguments += arguments
+        return call
+
     def count(self, input_tokens: int, output_tokens: int, cached: int = 0, cache_written: int = 0) -> None:
         """Input includes what was read from the cache and written to it. Output includes reasoning."""
         self.usage = {"input": input_tokens, "output": output_tokens, "cached": cached, "cache_written": cache_written}

@@ -9,8 +9,8 @@ from infer.core.messages import Json, Message, calls_of
 from infer.core.model import Request
 from infer.host.http import HttpRequest
 from infer.models.endpoint import Endpoint
-from infer.models.wire.draft import Draft, DraftCall, StreamError
-from infer.models.wire.parts import get, post, split_data_url
+from infer.models.wire.draft import Draft, StreamError
+from infer.models.wire.parts import bare, declared, get, post, reply_limit, split_data_url, with_query, without_none
 from infer.models.wire.sse import DONE, json_events
 
 UNSIGNED = "skip_thought_signature_validator"  # Google's stand-in for a call that Gemini did not write
@@ -25,10 +25,8 @@ def encode(endpoint: Endpoint, request: Request) -> HttpRequest:
     if request.system:
         body["systemInstruction"] = {"role": "user", "parts": [{"text": request.system}]}
     if request.tools:
-        functions = [
-            {"name": tool.name, "description": tool.description, "parametersJsonSchema": _bare(tool.parameters)}
-            for tool in request.tools
-        ]
+        tools = (tool._replace(parameters=bare(tool.parameters)) for tool in request.tools)
+        functions = [declared(tool, "parametersJsonSchema") for tool in tools]
         body["tools"] = [{"functionDeclarations": functions}]
     body["generationConfig"] = _generation(endpoint, request)
     model = quote(endpoint.model if "/" in endpoint.model else f"models/{endpoint.model}")
@@ -43,8 +41,7 @@ def models_request(endpoint: Endpoint) -> HttpRequest | None:
 def _url(endpoint: Endpoint, path: str, query: str) -> str:
     """Unless the base URL names a version it is v1beta, the only one with aliases such as gemini-flash-latest."""
     versioned = endpoint.address.rstrip("/").endswith(("/v1", "/v1beta", "/v1alpha"))
-    url = endpoint.url_of(f"/{path}" if versioned else f"/v1beta/{path}")
-    return f"{url}{'&' if '?' in url else '?'}{query}"
+    return with_query(endpoint.url_of(f"/{path}" if versioned else f"/v1beta/{path}"), query)
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:
@@ -58,21 +55,17 @@ def _version(model: str) -> float:
     return float(number) if number.replace(".", "", 1).isdecimal() else NEWEST if gemini else 0
 
 
-def _bare(schema: Json) -> Json:
-    return {key: value for key, value in schema.items() if key != "$schema"}
-
-
 def _generation(endpoint: Endpoint, request: Request) -> Json:
     config = {
         "temperature": endpoint.options.get("temperature"),
-        "maxOutputTokens": request.max_tokens or endpoint.options.get("max_tokens"),
+        "maxOutputTokens": reply_limit(endpoint, request),
         "thinkingConfig": _thinking(endpoint.model, request.thinking),
     }
     takes_schema = _version(endpoint.model) >= (3 if request.tools else 2.5)
     # References are accepted only if they have no siblings and form no required cycle.
     if request.schema and takes_schema and '"$ref"' not in json.dumps(request.schema):
-        config |= {"responseMimeType": "application/json", "responseJsonSchema": _bare(request.schema)}
-    return {key: value for key, value in config.items() if value is not None}
+        config |= {"responseMimeType": "application/json", "responseJsonSchema": bare(request.schema)}
+    return without_none(config)
 
 
 def _thinking(model: str, thinking: str) -> Json | None:
@@ -179,9 +172,7 @@ def _read_part(part: Json, draft: Draft) -> None:
     signed = "text"
     if function := part.get("functionCall"):
         signed = str(len(draft.calls))
-        call = DraftCall(function.get("id") or "", function["name"])
-        call.arguments.append(json.dumps(function.get("args"), ensure_ascii=False))
-        draft.calls.append(call)
+        draft.call(function.get("id") or "", function["name"], json.dumps(function.get("args"), ensure_ascii=False))
     elif text := part.get("text"):
         (draft.think if part.get("thought") else draft.say)(text)
     if signature := part.get("thoughtSignature"):

@@ -13,8 +13,8 @@ from infer.core.tokens import request_tokens
 from infer.host.http import HttpRequest
 from infer.models.endpoint import Endpoint
 from infer.models.wire import chat
-from infer.models.wire.draft import Draft, DraftCall, StreamError
-from infer.models.wire.parts import post, split_data_url
+from infer.models.wire.draft import Draft, StreamError
+from infer.models.wire.parts import post, reply_limit, split_data_url, without_none
 from infer.models.wire.sse import lines
 
 SURELY_FITS = 1500  # tokens; the smallest default context is 2,048
@@ -25,11 +25,11 @@ def encode(endpoint: Endpoint, request: Request) -> HttpRequest:
         return chat.encode(_compatible(endpoint), request)
     options = {
         "num_ctx": endpoint.options.get("context_size") or endpoint.provider.window,
-        "num_predict": request.max_tokens or endpoint.options.get("max_tokens"),
+        "num_predict": reply_limit(endpoint, request),
         "temperature": endpoint.options.get("temperature"),
     }
     body: Json = {"model": endpoint.model, "truncate": False, "shift": False, "tools": chat.tool_definitions(request)}
-    body["options"] = {key: value for key, value in options.items() if value is not None}
+    body["options"] = without_none(options)
     if request.thinking:
         takes_levels = "gpt-oss" in endpoint.model and request.thinking not in ("on", "off")
         body["think"] = request.thinking if takes_levels else request.thinking != "off"
@@ -73,8 +73,7 @@ def decode(chunks: Iterable[bytes], draft: Draft) -> None:
             draft.think(message["thinking"])
         draft.say(message.get("content", ""))
         for each in message.get("tool_calls") or ():
-            draft.calls.append(call := DraftCall(each.get("id", ""), each["function"]["name"]))
-            call.arguments.append(json.dumps(each["function"].get("arguments")))
+            draft.call(each.get("id", ""), each["function"]["name"], json.dumps(each["function"].get("arguments")))
         if event.get("done"):
             draft.finished, draft.cut_off = True, event.get("done_reason") == "length"
             draft.count(event.get("prompt_eval_count", 0), event.get("eval_count", 0))

@@ -3,8 +3,36 @@
 from collections.abc import Iterable, Mapping
 
 from infer.core.messages import Json
+from infer.core.model import Request
+from infer.core.tools import Tool
 from infer.host.http import HttpRequest, json_bytes
 from infer.models.endpoint import Endpoint
+
+
+def reply_limit(endpoint: Endpoint, request: Request) -> int | None:
+    """In tokens. None leaves it to the provider."""
+    return request.max_tokens or endpoint.options.get("max_tokens")
+
+
+def declared(tool: Tool, schema_key: str = "parameters") -> Json:
+    return {"name": tool.name, "description": tool.description, schema_key: tool.parameters}
+
+
+def without_none(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def bare(schema: Json) -> Json:
+    """Vendors refuse the keyword that names a schema's dialect."""
+    return {key: value for key, value in schema.items() if key != "$schema"}
+
+
+def bearer(key: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def with_query(url: str, query: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{query}"
 
 
 def split_data_url(url: str) -> tuple[str, str]:

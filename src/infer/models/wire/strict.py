@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from infer.core.messages import Json
+from infer.models.wire.parts import bare
 
 KEYWORDS = {"type", "title", "description", "enum", "anyOf", "items", "properties", "required", "additionalProperties"}
 MAX_DEPTH = 5
@@ -15,7 +16,7 @@ def strict_schema(schema: Json | None) -> Json | None:
     """The schema, if it keeps to what OpenAI and Anthropic both take. Altering one would narrow the answer."""
     if not schema or schema.get("type") != "object" or "anyOf" in schema:
         return None
-    schema = {key: value for key, value in schema.items() if key != "$schema"}
+    schema = bare(schema)
     nodes = []
     for node, depth in _walk(schema, 0):
         nodes.append(node)

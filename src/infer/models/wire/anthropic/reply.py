@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from infer.core.messages import Json
-from infer.models.wire.draft import Draft, DraftCall, StreamError
+from infer.models.wire.draft import Draft, StreamError
 from infer.models.wire.outline import as_replay
 from infer.models.wire.sse import DONE, json_events
 
@@ -91,9 +91,7 @@ class Reply:
             case "text":
                 return {"text": len(block["text"])}
             case "tool_use":
-                call = DraftCall(block.start.get("id", ""), block.start["name"])
-                call.arguments.append(block.arguments)
-                self._draft.calls.append(call)
+                self._draft.call(block.start.get("id", ""), block.start["name"], block.arguments)
                 return {"call": len(self._draft.calls) - 1}
             case "thinking":
                 signed = {"type": "thinking", "thinking": block["thinking"], "signature": block["signature"]}

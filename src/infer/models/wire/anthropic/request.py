@@ -6,7 +6,7 @@ from infer.host.http import HttpRequest
 from infer.models.endpoint import Endpoint
 from infer.models.wire import claude
 from infer.models.wire.outline import parts_of
-from infer.models.wire.parts import get, merge_roles, overlay, post, split_data_url
+from infer.models.wire.parts import declared, get, merge_roles, overlay, post, split_data_url, with_query
 from infer.models.wire.strict import strict_schema
 
 EMPTY = {"type": "text", "text": "(empty)"}
@@ -25,8 +25,7 @@ def encode(endpoint: Endpoint, request: Request) -> HttpRequest:
 
 
 def models_request(endpoint: Endpoint) -> HttpRequest:
-    url = _url(endpoint, "/models")
-    return get(endpoint, f"{url}{'&' if '?' in url else '?'}limit=1000", _headers(endpoint))
+    return get(endpoint, with_query(_url(endpoint, "/models"), "limit=1000"), _headers(endpoint))
 
 
 def _url(endpoint: Endpoint, path: str) -> str:
@@ -40,8 +39,7 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
 
 def _tools(request: Request) -> Json:
     if request.tools:
-        tools = [{"name": t.name, "description": t.description, "input_schema": t.parameters} for t in request.tools]
-        return {"tools": tools}
+        return {"tools": [declared(tool, "input_schema") for tool in request.tools]}
     # Some servers refuse a history of calls unless tools are declared.
     called = dict.fromkeys(call.name for message in request.messages for call in calls_of(message))
     tools = [{"name": name, "input_schema": {"type": "object"}} for name in called]
@@ -51,7 +49,7 @@ def _tools(request: Request) -> Json:
 def _message(message: Message) -> Json:
     if message["role"] == "assistant":
         return {"role": "assistant", "content": [_block(part) for part in parts_of(message)]}
-    content = [*_text(message["content"]), *map(_image, message.get("images", ()))] or [EMPTY]
+    content = [*_text(message["content"]), *map(image_block, message.get("images", ()))] or [EMPTY]
     if message["role"] == "tool":
         result = {"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": content}
         content = [result | {"is_error": True} if message["error"] else result]
@@ -68,7 +66,7 @@ def _text(text: str) -> list[Json]:
     return [{"type": "text", "text": text}] if text.strip() else []
 
 
-def _image(url: str) -> Json:
+def image_block(url: str) -> Json:
     if not url.startswith("data:"):
         return {"type": "image", "source": {"type": "url", "url": url}}
     media_type, data = split_data_url(url)

@@ -7,7 +7,7 @@ from infer.core.model import Request
 from infer.core.tools import Tool
 from infer.models.endpoint import Endpoint
 from infer.models.wire import claude
-from infer.models.wire.parts import merge_roles, split_data_url
+from infer.models.wire.parts import merge_roles, reply_limit, split_data_url, without_none
 from infer.models.wire.strict import strict_schema
 
 EMPTY = {"text": "(empty)"}  # blank text is refused
@@ -90,7 +90,7 @@ def _image(url: str) -> Json:
 
 def _settings(endpoint: Endpoint, request: Request) -> Json:
     model, options = endpoint.model, endpoint.options
-    limit, temperature = request.max_tokens or options.get("max_tokens"), options.get("temperature")
+    limit, temperature = reply_limit(endpoint, request), options.get("temperature")
     effort = "medium" if request.thinking == "on" else request.thinking
     fields: Json = {}
     if claude.version(model) > (0, 0):
@@ -102,9 +102,8 @@ def _settings(endpoint: Endpoint, request: Request) -> Json:
             limit = temperature = None  # refused at this effort
     elif "gpt-oss" in model and effort:
         fields = {"reasoning_effort": "low" if effort == "off" else effort}
-    inference = {"maxTokens": limit, "temperature": temperature}
     return {
-        "inferenceConfig": {key: value for key, value in inference.items() if value is not None},
+        "inferenceConfig": without_none({"maxTokens": limit, "temperature": temperature}),
         "additionalModelRequestFields": fields,
         "outputConfig": _output(model, request.schema),
     }

@@ -23,8 +23,7 @@ def decode(chunks: Iterable[bytes], draft: Draft) -> None:
     reasoning: list[Json] = []  # the pieces of the open block
     for kind, event in _events(chunks):
         if kind == "contentBlockStart" and (use := event["start"].get("toolUse")):
-            call = calls[event["contentBlockIndex"]] = DraftCall(use["toolUseId"], use["name"])
-            draft.calls.append(call)
+            calls[event["contentBlockIndex"]] = draft.call(use["toolUseId"], use["name"])
         elif kind == "contentBlockDelta":
             delta = event["delta"]
             if "text" in delta:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from infer.core.messages import Json
-from infer.models.wire.draft import Draft, DraftCall, StreamError
+from infer.models.wire.draft import Draft, StreamError
 from infer.models.wire.outline import as_replay
 from infer.models.wire.sse import DONE, json_events
 
@@ -78,9 +78,7 @@ class Reply:
                 self._draft.say(_text(item))
             return {"text": len(_text(item))} | ({"phase": item["phase"]} if item.get("phase") else {})
         if item["type"] == "function_call":
-            call = DraftCall(item.get("call_id") or "", item["name"])
-            call.arguments.append(item.get("arguments") or "")
-            self._draft.calls.append(call)
+            self._draft.call(item.get("call_id") or "", item["name"], item.get("arguments") or "")
             return {"call": len(self._draft.calls) - 1}
         # Without its encrypted content an item is only a reference to something that was not stored.
         if item["type"] == "reasoning" and item.get("encrypted_content"):

@@ -5,7 +5,7 @@ from infer.core.model import Request
 from infer.host.http import HttpRequest
 from infer.models.endpoint import Endpoint
 from infer.models.wire.outline import parts_of
-from infer.models.wire.parts import get, post
+from infer.models.wire.parts import bearer, declared, get, post, reply_limit
 from infer.models.wire.responses import gpt
 from infer.models.wire.strict import strict_schema
 
@@ -15,7 +15,7 @@ MIN_OUTPUT = 16
 def encode(endpoint: Endpoint, request: Request) -> HttpRequest:
     model, options = endpoint.model, endpoint.options
     body: Json = {"model": model, "stream": True, "store": False} | gpt.reasoning_fields(model, request.thinking)
-    if limit := request.max_tokens or options.get("max_tokens"):
+    if limit := reply_limit(endpoint, request):
         body["max_output_tokens"] = max(limit, MIN_OUTPUT)
     if options.get("temperature") is not None and gpt.takes_temperature(model, request.thinking):
         body["temperature"] = options["temperature"]
@@ -23,23 +23,15 @@ def encode(endpoint: Endpoint, request: Request) -> HttpRequest:
         body["text"] = {"format": {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}}
     if request.tools:
         # Strict is the default here, and would make every optional parameter required.
-        body["tools"] = [
-            {"type": "function", "name": t.name, "description": t.description, "parameters": t.parameters}
-            | {"strict": False}
-            for t in request.tools
-        ]
+        body["tools"] = [{"type": "function", **declared(tool), "strict": False} for tool in request.tools]
     if request.system:
         body["instructions"] = request.system
     body["input"] = [item for message in request.messages for item in _items(message)]
-    return post(endpoint, endpoint.url_of("/responses"), _headers(endpoint), body)
+    return post(endpoint, endpoint.url_of("/responses"), bearer(endpoint.key), body)
 
 
 def models_request(endpoint: Endpoint) -> HttpRequest:
-    return get(endpoint, endpoint.url_of("/models"), _headers(endpoint))
-
-
-def _headers(endpoint: Endpoint) -> dict[str, str]:
-    return {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    return get(endpoint, endpoint.url_of("/models"), bearer(endpoint.key))
 
 
 def _items(message: Message) -> list[Json]:
