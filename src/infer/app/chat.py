@@ -9,6 +9,7 @@ from infer.app.mentions import compose
 from infer.app.model_choice import with_fallbacks
 from infer.app.prefixes import joined, split_prefixes
 from infer.app.slash.table import COMMANDS
+from infer.app.system_prompt import KEY
 from infer.core.context import Context
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Message
@@ -125,7 +126,8 @@ class Chat:
             old.close()
         settings.override(key, value)
         self._changed.add(key)
-        ctx.system = ""
+        if key == KEY or not self.agent.has_fixed_kits:  # a subagent's prompt came with its kits
+            ctx.system = ""
         self.refresh()
 
     def __enter__(self) -> Self:

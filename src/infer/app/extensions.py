@@ -16,8 +16,7 @@ from typing import Any
 from infer.app.profiles import Profile
 from infer.core.context import Context, Settings
 from infer.core.rules import Rule
-from infer.host.plugins import entry_points, tool_folders
-from infer.host.settings.schema.skills import may_have_skills
+from infer.host.plugins import entry_points, may_have_skills, tool_folders
 from infer.host.users import is_kept_out
 
 Applies = Callable[[Settings, Profile], object]
