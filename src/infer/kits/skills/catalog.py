@@ -1,27 +1,30 @@
 """The skills that are installed, without their text."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import NamedTuple
 
 from infer.core.context import Context, Settings
 from infer.core.errors import UsageError
-from infer.host.files import cached, stamp
+from infer.core.messages import Json
+from infer.host.file_cache import FileCache
 from infer.host.plugins import skill_folders
 from infer.host.sandbox.boundary import within
 
 OWN, EDITABLE, UNTRUSTED = "own", "editable", "untrusted"  # the model could have written an editable one
 
 
-class Skill:
-    def __init__(self, name: str, file: str, standing: str, fields: dict[str, Any]) -> None:
-        self.name, self.file, self.standing = name, file, standing
-        self.description: str = fields.get("description", "")
-        self.chars: int = fields.get("chars", 0)
-        self.is_manual: bool = fields.get("manual", False)
-        self.servers: list[str] = fields.get("mcp", [])
-        self.fault: str = fields.get("fault", "")  # why it cannot be loaded
-        self.remark: str = fields.get("remark", "")  # what other programs would object to
+class Skill(NamedTuple):
+    name: str
+    file: str
+    standing: str
+    description: str = ""
+    chars: int = 0
+    is_manual: bool = False
+    servers: Sequence[str] = ()
+    fault: str = ""  # why it cannot be loaded
+    remark: str = ""  # what other programs would object to
 
     @property
     def folder(self) -> str:
@@ -43,8 +46,6 @@ class Catalog:
         self.found = [skill for folder in skill_folders(self._settings) for skill in _skills_in(self._settings, folder)]
         self.skills: dict[str, Skill] = {}
         for skill in self.found:
-            if skill.name in self._settings["agent.skills.disabled_skills"]:
-                skill.fault = f"{skill.name} is switched off by agent.skills.disabled_skills."
             if not skill.fault:
                 self.skills.setdefault(skill.name, skill)
 
@@ -69,20 +70,25 @@ def _skills_in(settings: Settings, folder: str) -> list[Skill]:
             raise UsageError(f"Cannot read the skills in {folder}: {error.strerror}. Name another folder.") from None
         return []
     files = {
-        entry.removesuffix(".md"): f"{folder}/{entry}" if entry.endswith(".md") else f"{folder}/{entry}/SKILL.md"
+        entry.removesuffix(".md"): entry if entry.endswith(".md") else f"{entry}/SKILL.md"
         for entry in reversed(entries)  # so that a folder beats a flat file
         if entry[0] != "." and entry not in ("README.md", "SKILL.md")
     }
-    standing = _standing(settings, folder)
+    names, standing = {file: name for name, file in sorted(files.items())}, _standing(settings, folder)
 
-    def summaries() -> dict[str, Any]:
+    def summary_of(file: str) -> Json:
         from infer.kits.skills.reading import summary
 
-        return {name: summary(settings, name, file, standing) for name, file in files.items() if os.path.isfile(file)}
+        return summary(settings, names[file], f"{folder}/{file}", standing)
 
-    sources = cast("list[Path]", files.values())  # making a hundred Paths would take longer than their stamps
-    fields = cached(settings.home, "skills", sources, summaries, (standing, stamp(Path(__file__))))
-    return [Skill(name, files[name], standing, fields[name]) for name in sorted(fields)]
+    summaries = FileCache(settings.home, f"skills-{standing}", Path(folder)).derived(names, summary_of)
+    skills = (Skill(names[file], f"{folder}/{file}", standing, **fields) for file, fields in summaries.items())
+    disabled = settings["agent.skills.disabled_skills"]
+    return [_switched_off(skill) if skill.name in disabled else skill for skill in skills]
+
+
+def _switched_off(skill: Skill) -> Skill:
+    return skill._replace(fault=f"{skill.name} is switched off by agent.skills.disabled_skills.")
 
 
 def _standing(settings: Settings, folder: str) -> str:

@@ -82,7 +82,7 @@ def with_skills(ctx: Context, prompt: Message) -> Message:
 
 
 def servers_of(skill: Skill, *, by_user: bool) -> list[str]:
-    return skill.servers if skill.standing == OWN or (by_user and skill.standing == EDITABLE) else []
+    return list(skill.servers) if skill.standing == OWN or (by_user and skill.standing == EDITABLE) else []
 
 
 def deliver(ctx: Context, *, in_mid_turn: bool) -> None:

@@ -33,7 +33,7 @@ def read(settings: Settings, file: str, standing: str) -> tuple[Json, str]:
 
 
 def summary(settings: Settings, name: str, file: str, standing: str) -> Json:
-    """What the catalog keeps."""
+    """The fields of its Skill."""
     if not re.fullmatch(NAME, name):
         return {"fault": f"{file}: a skill's name has only letters, digits and hyphens. Rename it."}
     try:
@@ -44,8 +44,8 @@ def summary(settings: Settings, name: str, file: str, standing: str) -> Json:
     return {
         "description": " ".join(str(fields.get("description") or _first_line(body)).split())[:MAX_DESCRIPTION],
         "chars": len(body),
-        "manual": str(fields.get("disable-model-invocation")).lower() in ("true", "yes", "on", "1"),
-        "mcp": re.findall(r"[^\s,]+", " ".join(map(str, servers)) if isinstance(servers, list) else str(servers)),
+        "is_manual": str(fields.get("disable-model-invocation")).lower() in ("true", "yes", "on", "1"),
+        "servers": re.findall(r"[^\s,]+", " ".join(map(str, servers)) if isinstance(servers, list) else str(servers)),
         "remark": _remark(name, fields) if file.endswith("/SKILL.md") else "",
     }
 
