@@ -14,7 +14,7 @@ from infer.host.settings.keys import Key
 FOREIGN = """
     a2a.cache.enabled a2a.task.background_monitoring a2a.task.backoff_multiplier a2a.task.completed_task_retention
     a2a.task.polling_strategy a2a.task.status_poll_seconds
-    agent.context agent.max_concurrent_tools agent.system_prompt_with_defaults claude_code.max_turns
+    agent.context agent.system_prompt_with_defaults claude_code.max_turns
     client.retry.retryable_status_codes
     computer_use.floating_window computer_use.screenshot.buffer_size computer_use.screenshot.capture_interval
     computer_use.screenshot.log_captures computer_use.screenshot.max_height computer_use.screenshot.max_width

@@ -5,6 +5,7 @@ from infer.host.settings.schema.setting import Setting
 SETTINGS = [
     Setting("user", str, "", "A name in users.yaml. A single user needs none."),
     Setting("agent.max_turns", int, None, "Steps for one prompt. Default: 10 in the pipe, 50 elsewhere."),
+    Setting("agent.max_concurrent_tools", int, 8, "How many calls that change nothing may run at once."),
     Setting(
         "prompts.agent.system_prompt",
         str,
