@@ -9,13 +9,13 @@
 `add` writes agents.yaml in the project if it has .infer/, and in ~/.infer otherwise, with --userspace or with a secret.
 """
 
-from infer.app import a2a_verbs
+from infer.app.a2a_verbs import VERBS, list_all, rows, show
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.listing import print_json, wants_json
-from infer.cli.verbs import Verbs, dispatch
 from infer.host import a2a_agents
 from infer.host.settings.layers import Settings
 from infer.host.terminal import harmless, tell
+from infer.host.verbs import choose_verb
 
 FLAGS = [
     Flag("--oci", "Its container image", "IMAGE"),
@@ -27,22 +27,14 @@ FLAGS = [
 ]
 
 
-def run(arguments: Arguments, settings: Settings) -> int:
+def run(arguments: Arguments, settings: Settings) -> None:
     for notice in settings.notices:
         tell(notice)
-    verbs: Verbs = {
-        usage: lambda given, settings, *words, verb=verb: print(harmless(verb(given.flags, settings, *words)))
-        for usage, verb in a2a_verbs.VERBS.items()
-    }
-    if wants_json(arguments):
-        verbs = {**verbs, "list": _list_as_json, "show NAME": _show_as_json}
-    dispatch("agents", verbs, arguments, settings, default="list")
-    return 0
-
-
-def _list_as_json(arguments: Arguments, settings: Settings) -> None:
-    print_json(a2a_verbs.rows(settings))
-
-
-def _show_as_json(arguments: Arguments, settings: Settings, name: str) -> None:
-    print_json(a2a_agents.masked(a2a_agents.find(settings, name)))
+    as_json = wants_json(arguments)
+    verb, words = choose_verb("infer agents", VERBS, arguments.words or ["list"])
+    if as_json and verb is list_all:
+        print_json(rows(settings))
+    elif as_json and verb is show:
+        print_json(a2a_agents.masked(a2a_agents.find(settings, *words)))
+    else:
+        print(harmless(verb(arguments.flags, settings, *words)))

@@ -11,7 +11,7 @@ from contextlib import closing
 
 from infer.app.model_choice import CLAUDE_DEFAULT, subscribed_model, wanted_name
 from infer.cli.arguments import Arguments
-from infer.cli.verbs import dispatch
+from infer.cli.verbs import Verbs, dispatch
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import text_of, user
@@ -24,8 +24,7 @@ from infer.models.subscriptions.model import SubscribedModel
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    dispatch("claude-code", {"setup": _setup, "test": _test}, arguments, settings)
-    return 0
+    return dispatch("claude-code", VERBS, arguments, settings)
 
 
 def _setup(arguments: Arguments, settings: Settings) -> None:
@@ -47,3 +46,6 @@ def _model(settings: Settings) -> SubscribedModel:
         return chosen
     vendor, _, model = CLAUDE_DEFAULT.partition("/")
     return SubscribedModel(CLAUDE_DEFAULT, vendor, model, settings)
+
+
+VERBS: Verbs = {"setup": _setup, "test": _test}

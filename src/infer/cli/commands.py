@@ -1,4 +1,7 @@
-"""Every command. Each is a module of this package with `run(arguments, settings)`, and `FLAGS` if it has its own."""
+"""Every command. Each is a module of this package with `run(arguments, settings)`.
+
+It may have `FLAGS` of its own, and `VERBS`, the usages of what may follow its name. Help and Tab read both.
+"""
 
 from importlib import import_module
 from types import ModuleType

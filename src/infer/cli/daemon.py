@@ -7,7 +7,7 @@ Serves the channels, the schedules, the heartbeat and queued batches until SIGTE
 import socket
 
 from infer.cli.arguments import Arguments
-from infer.cli.verbs import dispatch
+from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import InferError, UsageError
 from infer.host import extras
 from infer.host.settings.layers import Settings
@@ -17,7 +17,7 @@ POSITIVE = ("daemon.takeover_seconds", "daemon.max_takeovers", "daemon.keep_days
 
 def run(arguments: Arguments, settings: Settings) -> int:
     extras.require("daemon", "The daemon")
-    return int(dispatch("daemon", {"": _serve, "health": _health}, arguments, settings))
+    return dispatch("daemon", VERBS, arguments, settings)
 
 
 def _serve(arguments: Arguments, settings: Settings) -> int:
@@ -42,7 +42,7 @@ def _serve(arguments: Arguments, settings: Settings) -> int:
             channel.close()
 
 
-def _health(arguments: Arguments, settings: Settings) -> int:
+def _health(arguments: Arguments, settings: Settings) -> str:
     from infer.fronts.daemon.engine.database import Database
     from infer.fronts.daemon.engine.presence import living
 
@@ -50,5 +50,7 @@ def _health(arguments: Arguments, settings: Settings) -> int:
     hosts = list(living(database).values()) if database.has_tables() else []
     if not (here := hosts.count(socket.gethostname())):
         raise InferError("No daemon is running on this machine. Start one with `infer daemon`.")
-    print(f"ok: {here} running on this machine, {len(hosts)} in all")
-    return 0
+    return f"ok: {here} running on this machine, {len(hosts)} in all"
+
+
+VERBS: Verbs = {"": _serve, "health": _health}

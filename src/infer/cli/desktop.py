@@ -4,16 +4,18 @@ Stops every agent of yours that is using the mouse and keyboard, and withdraws i
 """
 
 from infer.cli.arguments import Arguments
-from infer.cli.verbs import dispatch
+from infer.cli.verbs import Verbs, dispatch
 from infer.host.settings.layers import Settings
 from infer.kits.desktop.stop import stop_all
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    dispatch("desktop", {"stop": _stop}, arguments, settings)
-    return 0
+    return dispatch("desktop", VERBS, arguments, settings)
 
 
-def _stop(arguments: Arguments, settings: Settings) -> None:
+def _stop(arguments: Arguments, settings: Settings) -> str:
     stop_all(settings)
-    print("Stopped computer use in every conversation.")
+    return "Stopped computer use in every conversation."
+
+
+VERBS: Verbs = {"stop": _stop}

@@ -9,7 +9,6 @@ Changes go to ~/.infer/keybindings.yaml, or to the project's if it has one and -
 """
 
 from functools import partial
-from typing import Any
 
 from infer.cli.arguments import Arguments
 from infer.cli.listing import print_listing
@@ -27,29 +26,26 @@ BINDINGS = ("keybindings", "bindings")
 def run(arguments: Arguments, settings: Settings) -> int:
     for notice in settings.notices:
         tell(notice)
-    verbs: Verbs = {
-        "list": lambda arguments, settings: print_listing(arguments, listing(settings)),
-        "validate": _validate,
-        "set ACTION KEY [KEY] [KEY] [KEY]": lambda given, settings, name, *keys: _set(given, settings, name, keys=keys),
-        "enable ACTION": partial(_set, enabled=True),
-        "disable ACTION": partial(_set, enabled=False),
-        "reset [ACTION]": _reset,
-    }
-    dispatch("keybindings", verbs, arguments, settings, default="list")
-    return 0
+    return dispatch("keybindings", VERBS, arguments, settings, default="list")
 
 
-def _validate(arguments: Arguments, settings: Settings) -> None:
+def _list(arguments: Arguments, settings: Settings) -> None:
+    print_listing(arguments, listing(settings))
+
+
+def _validate(arguments: Arguments, settings: Settings) -> str:
     if problems := problems_of(settings):
         raise InferError("\n".join(problems))
-    print("The keys are in order.")
+    return "The keys are in order."
 
 
-def _set(arguments: Arguments, settings: Settings, name: str, **change: Any) -> None:
+def _set(arguments: Arguments, settings: Settings, name: str, *keys: str) -> None:
+    _change(arguments, settings, name, "keys", list(keys))
+
+
+def _change(arguments: Arguments, settings: Settings, name: str, field: str, value: object) -> None:
     if name not in ACTIONS:
         raise UsageError(unknown_action(name))
-    [(field, value)] = change.items()
-    value = list(value) if field == "keys" else value
     trial = settings.copy()
     trial.override("keybindings.enabled", True)
     before = problems_of(trial)
@@ -75,3 +71,13 @@ def _file(arguments: Arguments, settings: Settings) -> SettingsFile:
     own = SettingsFile(settings.home / ".infer/keybindings.yaml", BINDINGS[:1])
     files = [] if "userspace" in arguments.flags else settings.project.files
     return next((file for file in files if file.section == own.section), own)
+
+
+VERBS: Verbs = {
+    "list": _list,
+    "validate": _validate,
+    "set ACTION KEY...": _set,
+    "enable ACTION": partial(_change, field="enabled", value=True),
+    "disable ACTION": partial(_change, field="enabled", value=False),
+    "reset [ACTION]": _reset,
+}

@@ -7,6 +7,7 @@ from typing import Any
 from infer.cli.arguments import Arguments
 from infer.core.errors import UsageError
 from infer.host.tables import table
+from infer.host.terminal import harmless
 
 
 def wants_json(arguments: Arguments) -> bool:
@@ -18,6 +19,14 @@ def wants_json(arguments: Arguments) -> bool:
 
 def print_json(data: Any) -> None:
     print(json.dumps(data, indent=2, default=str))
+
+
+def print_either(arguments: Arguments, data: Any, text: str) -> None:
+    """The data for scripts, or the text for people."""
+    if wants_json(arguments):
+        print_json(data)
+    elif text:
+        print(harmless(text))
 
 
 def print_listing(

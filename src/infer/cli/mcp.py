@@ -18,7 +18,9 @@ from infer.cli.listing import print_listing
 from infer.fronts.lines import Lines, print_answer
 from infer.host.settings.layers import Settings
 from infer.kits.mcp.editing import OPTIONS
-from infer.kits.mcp.verbs import NONE, Verbs
+from infer.kits.mcp.verbs import NONE, VERBS, Verbs
+
+__all__ = ["FLAGS", "VERBS", "run"]
 
 FLAGS = [Flag(f"--{name}", help_text, value, repeat=True) for name, (value, help_text) in OPTIONS.items()]
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from infer.cli.arguments import Arguments
-from infer.cli.listing import print_json, wants_json
+from infer.cli.listing import print_either
 from infer.cli.verbs import Verbs
 from infer.core.errors import InferError, UsageError
 from infer.host.files import write_private
@@ -45,21 +45,14 @@ def _use_none(settings: Settings) -> None:
 def _list(arguments: Arguments, settings: Settings) -> None:
     names = sorted(path.stem for path in (settings.home / PROFILES).glob("*.json"))
     active = settings.value(("profile",))
-    if wants_json(arguments):
-        print_json([{"name": name, "active": name == active} for name in names])
-        return
-    for name in names:
-        print(f"{name} (active)" if name == active else name)
+    lines = [f"{name} (active)" if name == active else name for name in names]
+    print_either(arguments, [{"name": name, "active": name == active} for name in names], "\n".join(lines))
 
 
 def _show(arguments: Arguments, settings: Settings, name: str) -> None:
     known = (entry for entry in entries(read_mapping(_existing(settings, name)), ()) if entry.known)
     shown = {".".join(entry.spelling): values.mask(keys.row_of(entry.key), entry.value) for entry in known}
-    if wants_json(arguments):
-        print_json(shown)
-        return
-    for field, value in shown.items():
-        print(f"{field}={plain(value)}")
+    print_either(arguments, shown, "\n".join(f"{field}={plain(value)}" for field, value in shown.items()))
 
 
 def _add(arguments: Arguments, settings: Settings, name: str) -> None:

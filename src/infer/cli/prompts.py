@@ -9,13 +9,13 @@ from pathlib import Path
 
 from infer.cli.arguments import Arguments
 from infer.cli.listing import print_listing
-from infer.cli.verbs import dispatch
+from infer.cli.verbs import Verbs, dispatch
 from infer.core.context import Settings
 from infer.host.prompts import BUILT_IN, PromptFiles, built_in_names, files_for
 
 
-def run(arguments: Arguments, settings: Settings) -> None:
-    dispatch("prompts", {"list": _list, "export FOLDER": _export}, arguments, settings, default="list")
+def run(arguments: Arguments, settings: Settings) -> int:
+    return dispatch("prompts", VERBS, arguments, settings, default="list")
 
 
 def _list(arguments: Arguments, settings: Settings) -> None:
@@ -33,3 +33,6 @@ def _export(arguments: Arguments, settings: Settings, destination: str) -> None:
             file.write((BUILT_IN / f"{name}.md").read_bytes())
     kept = f", and kept the {len(names) - len(missing)} that it had" if missing != names else ""
     print(f"Wrote {len(missing)} prompts to {folder}{kept}. Use them with --prompts-dir {folder}")
+
+
+VERBS: Verbs = {"list": _list, "export FOLDER": _export}

@@ -10,12 +10,11 @@ Prompts that `infer daemon` runs at set times, in your time zone and in this fol
 """
 
 import re
-import sys
 import time
 from contextlib import closing
 
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.listing import print_json, print_listing, wants_json
+from infer.cli.listing import print_either, print_listing, wants_json
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
@@ -23,7 +22,7 @@ from infer.host import extras
 from infer.host.schedules.folder import Run
 from infer.host.schedules.planner import COLUMNS, Planner, summary
 from infer.host.settings.layers import Settings
-from infer.host.terminal import harmless
+from infer.host.terminal import harmless, tell
 
 FLAGS = [
     Flag("--name", "What to call the schedule", "NAME"),
@@ -32,16 +31,7 @@ FLAGS = [
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    verbs: Verbs = {
-        "list": _list,
-        "add WHEN PROMPT": _add,
-        "show ID": _show,
-        "run ID": _run_now,
-        "enable ID": lambda _, settings, name: _say(_planner(settings).switch(name, enabled=True)),
-        "disable ID": lambda _, settings, name: _say(_planner(settings).switch(name, enabled=False)),
-        "remove ID": lambda _, settings, name: _say(_planner(settings).remove(name)),
-    }
-    return int(dispatch("schedules", verbs, arguments, settings, default="list") or 0)
+    return dispatch("schedules", VERBS, arguments, settings, default="list")
 
 
 def _planner(settings: Settings) -> Planner:
@@ -52,13 +42,14 @@ def _planner(settings: Settings) -> Planner:
 def _list(arguments: Arguments, settings: Settings) -> None:
     planner = _planner(settings)
     for fault in planner.folder.read_all()[1]:
-        print(harmless(str(fault)), file=sys.stderr)
+        tell(str(fault))
     rows = [planner.facts(each) for each in planner.all()]
     columns = (*COLUMNS, "owner") if len({row["owner"] for row in rows}) > 1 else COLUMNS
     print_listing(arguments, rows, columns, "No schedules. Make one with `infer schedules add WHEN PROMPT`.")
 
 
 def _add(arguments: Arguments, settings: Settings, when: str, prompt: str) -> None:
+    wants_json(arguments)  # a wrong format must fail before anything is written
     planner, flags = _planner(settings), arguments.flags
     schedule = planner.save(
         {
@@ -70,18 +61,13 @@ def _add(arguments: Arguments, settings: Settings, when: str, prompt: str) -> No
             "tools": flags.get("allow-tool"),
         }
     )
-    if wants_json(arguments):
-        print_json(planner.facts(schedule))
-    else:
-        _say(f"Added {schedule.id}. It runs while `infer daemon` does.\n{summary(schedule)}")
+    added = f"Added {schedule.id}. It runs while `infer daemon` does.\n{summary(schedule)}"
+    print_either(arguments, planner.facts(schedule), added)
 
 
 def _show(arguments: Arguments, settings: Settings, name: str) -> None:
     planner = _planner(settings)
-    if wants_json(arguments):
-        print_json(planner.facts(planner.find(name)))
-    else:
-        _say(planner.details(name))
+    print_either(arguments, planner.facts(planner.find(name)), planner.details(name))
 
 
 def _run_now(arguments: Arguments, settings: Settings, name: str) -> int:
@@ -99,9 +85,16 @@ def _run_now(arguments: Arguments, settings: Settings, name: str) -> int:
     if not outcome:
         raise InferError(f"{schedule.title} was running already. See `infer schedules show {schedule.id}`.")
     finished = Run(**outcome)
-    _say(report(schedule, finished))
+    print(harmless(report(schedule, finished)))
     return {"ok": 0, "failed": 1, "refused": REFUSED}[finished.status]
 
 
-def _say(text: str) -> None:
-    print(harmless(text))
+VERBS: Verbs = {
+    "list": _list,
+    "add WHEN PROMPT": _add,
+    "show ID": _show,
+    "run ID": _run_now,
+    "enable ID": lambda _, settings, name: _planner(settings).switch(name, enabled=True),
+    "disable ID": lambda _, settings, name: _planner(settings).switch(name, enabled=False),
+    "remove ID": lambda _, settings, name: _planner(settings).remove(name),
+}

@@ -17,7 +17,7 @@ from infer.core.errors import InferError, UsageError
 from infer.host.settings.layers import Settings
 from infer.host.terminal import REORDERING, harmless
 
-SHELLS = ("bash", "zsh", "fish")
+VERBS = SHELLS = ("bash", "zsh", "fish")
 FLAGS = [
     Flag("--complete", "Print what may follow the words on stdin, one a line (Tab runs this)"),
     Flag("--suggest", "Print a command that does what stdin says (Ctrl-G runs this)"),

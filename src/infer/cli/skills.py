@@ -20,12 +20,11 @@ from infer.app.profiles import CODING
 from infer.app.skills import verbs
 from infer.app.without_model import NoModel
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.listing import print_json, print_listing, wants_json
+from infer.cli.listing import print_either, print_listing
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.fronts.lines import Lines
 from infer.host.settings.layers import Settings
-from infer.host.terminal import harmless
 from infer.kits.skills import names_in
 from infer.kits.skills.catalog import Catalog
 
@@ -37,33 +36,17 @@ FLAGS = [
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    flags = arguments.flags
-    table: Verbs = {
-        "list": _list,
-        "info NAME": _info,
-        "validate": _validate,
-        "install SOURCE": lambda _, settings, source: _say(verbs.install(settings, source, flags)),
-        "uninstall NAME": lambda _, settings, name: _say(verbs.uninstall(settings, name, flags)),
-        "load NAMES": _load,
-        "unload [NAMES]": _unload,
-    }
-    return int(dispatch("skills", table, arguments, settings, default="list") or 0)
+    return dispatch("skills", VERBS, arguments, settings, default="list")
 
 
 def _list(arguments: Arguments, settings: Settings) -> None:
     catalog = Catalog(settings)
-    if wants_json(arguments):
-        print_json([verbs.facts(skill) for skill in catalog.skills.values()])
-    else:
-        _say(verbs.overview(catalog))
+    print_either(arguments, [verbs.facts(skill) for skill in catalog.skills.values()], verbs.overview(catalog))
 
 
 def _info(arguments: Arguments, settings: Settings, name: str) -> None:
     skill = Catalog(settings).find(name)
-    if wants_json(arguments):
-        print_json(verbs.details(skill))
-    else:
-        _say(verbs.info(skill))
+    print_either(arguments, verbs.details(skill), verbs.info(skill))
 
 
 def _validate(arguments: Arguments, settings: Settings) -> bool:
@@ -72,16 +55,16 @@ def _validate(arguments: Arguments, settings: Settings) -> bool:
     return any(row["status"] == "invalid" for row in rows)
 
 
-def _load(arguments: Arguments, settings: Settings, names: str) -> None:
+def _load(arguments: Arguments, settings: Settings, names: str) -> str:
     with _conversation(arguments, settings) as agent:
-        _say(verbs.load(agent, names_in(names)))
+        return verbs.load(agent, names_in(names))
 
 
-def _unload(arguments: Arguments, settings: Settings, names: str = "") -> None:
+def _unload(arguments: Arguments, settings: Settings, names: str = "") -> str:
     if bool(names) == ("all" in arguments.flags):
         raise UsageError("Usage: infer skills unload NAMES | --all")
     with _conversation(arguments, settings) as agent:
-        _say(verbs.unload(agent, names_in(names)))
+        return verbs.unload(agent, names_in(names))
 
 
 def _conversation(arguments: Arguments, settings: Settings) -> Agent:
@@ -89,5 +72,12 @@ def _conversation(arguments: Arguments, settings: Settings) -> Agent:
     return Agent(settings, CODING, Lines(), resume=resume, model=NoModel())
 
 
-def _say(text: str) -> None:
-    print(harmless(text))
+VERBS: Verbs = {
+    "list": _list,
+    "info NAME": _info,
+    "validate": _validate,
+    "install SOURCE": lambda arguments, settings, source: verbs.install(settings, source, arguments.flags),
+    "uninstall NAME": lambda arguments, settings, name: verbs.uninstall(settings, name, arguments.flags),
+    "load NAMES": _load,
+    "unload [NAMES]": _unload,
+}

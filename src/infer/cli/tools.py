@@ -30,8 +30,7 @@ MODES = ("plan", "standard", "auto", "yolo")
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    verbs: Verbs = {"list": _list, "execute NAME [JSON]": _execute, "validate COMMAND": _validate}
-    return int(dispatch("tools", verbs, arguments, settings, default="list") or 0)
+    return dispatch("tools", VERBS, arguments, settings, default="list")
 
 
 def _list(arguments: Arguments, settings: Settings) -> None:
@@ -71,3 +70,6 @@ def _validate(arguments: Arguments, settings: Settings, command: str) -> int:
     verdicts = {mode: explain(settings, command, mode) for mode in MODES}
     print_listing(arguments, [{"mode": mode, "verdict": verdict} for mode, verdict in verdicts.items()])
     return 0 if verdicts["standard"].startswith("allowed") else 1
+
+
+VERBS: Verbs = {"list": _list, "execute NAME [JSON]": _execute, "validate COMMAND": _validate}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.listing import print_listing
-from infer.cli.verbs import dispatch
+from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import InferError
 from infer.host.settings import keys, values
 from infer.host.settings.documents import read_settings
@@ -27,9 +27,8 @@ FLAGS = [
 ]
 
 
-def run(arguments: Arguments, settings: Settings) -> None:
-    verbs = {"[FOLDER]": _revoke} if "revoke" in arguments.flags else {"": _trust, "list": _list}
-    dispatch("trust", verbs, arguments, settings)
+def run(arguments: Arguments, settings: Settings) -> int:
+    return dispatch("trust", {"[FOLDER]": _revoke} if "revoke" in arguments.flags else VERBS, arguments, settings)
 
 
 def grants(settings: Settings) -> list[str]:
@@ -73,3 +72,6 @@ def _state(home: Path, folder: Path) -> str:
     if not folder.is_dir():
         return "missing"
     return "trusted" if is_trusted(home, find_project(folder, home)) else "changed"
+
+
+VERBS: Verbs = {"": _trust, "list": _list}

@@ -24,8 +24,7 @@ FLAGS = [
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    verbs: Verbs = {"": _undo, "redo": partial(_undo, redo=True), "list": _list, "show PATH": _show, "skip": _skip}
-    return dispatch("undo", verbs, arguments, settings) or 0
+    return dispatch("undo", VERBS, arguments, settings)
 
 
 def _undo(arguments: Arguments, settings: Settings, *, redo: bool = False) -> int:
@@ -59,3 +58,6 @@ def _named(place: Settings, implied: Settings | None) -> Settings:
     if place is not implied:
         print(f"In {printable(str(place.workspace))}:")
     return place
+
+
+VERBS: Verbs = {"": _undo, "redo": partial(_undo, redo=True), "list": _list, "show PATH": _show, "skip": _skip}

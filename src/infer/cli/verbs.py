@@ -1,24 +1,27 @@
 """Commands that have verbs of their own, such as `config set KEY VALUE`."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from infer.cli.arguments import Arguments
+from infer.cli.commands import module_of
 from infer.core.context import Settings
-from infer.core.errors import UsageError
+from infer.host.terminal import harmless
+from infer.host.verbs import choose_verb, name_of
 
-Verbs = Mapping[str, Callable[..., Any]]
+Verbs = Mapping[str, Callable[..., str | int | None]]
 
 
-def dispatch(command: str, verbs: Verbs, arguments: Arguments, settings: Settings, default: str = "") -> Any:
-    """Calls `verb(arguments, settings, *words)`. A verb is listed by its usage: "set KEY VALUE", "get [KEY]"."""
-    words = arguments.words or default.split()
-    for usage, verb in verbs.items():
-        name = [part for part in usage.split() if part.islower()]
-        if words[: len(name)] == name and (usage or not words):
-            most = len(usage.split())
-            if not most - usage.count("[") <= len(words) <= most:
-                raise UsageError(f"Usage: infer {command} {usage}")
-            return verb(arguments, settings, *words[len(name) :])
-    near = [usage for usage in verbs if usage.split()[:1] == words[:1]] or verbs
-    raise UsageError(f"Usage: infer {command} {' | '.join(usage or '(no verb)' for usage in near)}")
+def dispatch(command: str, verbs: Verbs, arguments: Arguments, settings: Settings, default: str = "") -> int:
+    """Calls `verb(arguments, settings, *words)`, which returns text to print, an exit status or nothing."""
+    verb, words = choose_verb(f"infer {command}", verbs, arguments.words or default.split())
+    outcome = verb(arguments, settings, *words)
+    if isinstance(outcome, str):
+        print(harmless(outcome))
+        return 0
+    return int(outcome or 0)
+
+
+def verbs_after(command: str, words: list[str]) -> list[list[str]]:
+    """What remains of the name of each of the command's verbs that begins with the words."""
+    names = map(name_of, getattr(module_of(command), "VERBS", ()))
+    return [name[len(words) :] for name in names if name[: len(words)] == words]

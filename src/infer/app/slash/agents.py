@@ -1,24 +1,20 @@
 """The A2A agents, from inside a chat."""
 
-from infer.app.a2a_verbs import VERBS
+from infer.app.a2a_verbs import VERBS, init, list_all, show, update
 from infer.app.chat import Chat
-from infer.core.errors import UsageError
 from infer.host import a2a_agents
 from infer.host.settings.load import reload
+from infer.host.verbs import choose_verb
 
-WITHOUT_FLAGS = [usage for usage in VERBS if usage not in ("init", "update NAME")]
+WITHOUT_FLAGS = {usage: verb for usage, verb in VERBS.items() if verb not in (init, update)}
 
 
 def agents(chat: Chat, text: str) -> str:
-    verb, *words = text.split() or ["list"]
-    for usage in WITHOUT_FLAGS:
-        name, *wanted = usage.split()
-        if name == verb and len(wanted) - usage.count("[") <= len(words) <= len(wanted):
-            outcome = VERBS[usage]({}, reload(chat.agent.settings), *words)
-            if verb not in ("list", "show"):
-                _apply(chat)
-            return outcome
-    raise UsageError(f"Usage: /agents [{' | '.join(WITHOUT_FLAGS)}]")
+    verb, words = choose_verb("/agents", WITHOUT_FLAGS, text.split() or ["list"])
+    outcome = verb({}, reload(chat.agent.settings), *words)
+    if verb not in (list_all, show):
+        _apply(chat)
+    return outcome
 
 
 def _apply(chat: Chat) -> None:

@@ -7,6 +7,7 @@ from infer.core.context import Context
 from infer.core.errors import ToolError, UsageError
 from infer.core.messages import Json
 from infer.host.settings.layers import Settings
+from infer.host.verbs import choose_verb
 from infer.kits.mcp.editing import Options, add_entry, changed, edit_entry
 from infer.kits.mcp.entries import Entry, own_file
 from infer.kits.mcp.server import Server, Unreachable
@@ -41,12 +42,8 @@ class Verbs:
         self._servers = ctx.use(Servers)
 
     def run(self, words: Sequence[str]) -> str | Rows:
-        verb, *rest = words or ["list"]
-        if verb not in VERBS:
-            raise UsageError(f"mcp has no verb {verb}. Verbs: {', '.join(VERBS)}.")
-        usage = VERBS[verb]
-        if (usage.startswith("NAME") and not rest) or (len(rest) > len(usage.split()) and "..." not in usage):
-            raise UsageError(f"Usage: mcp {verb} {usage}")
+        usages = {f"{verb} {usage}".strip(): verb for verb, usage in VERBS.items()}
+        verb, rest = choose_verb("mcp", usages, words or ["list"])
         self._servers.forget_failures()
         method: Callable[..., str | Rows] = getattr(self, verb)
         return method(*rest)
