@@ -99,6 +99,13 @@ def test_an_approval_is_refused_when_time_is_up_and_stop_ends_a_turn(phone, mode
     assert phone.answer_to(message)["text"] == "Stopped."
 
 
+def test_an_approval_spells_out_what_would_reorder_its_command(phone, model):
+    phone.connect()
+    model.play(bash("touch \u202egpj.sh"), "Left alone.")
+    phone.say("make it")
+    assert "touch \\u202egpj.sh" in phone.wait_for("gpj.sh")["text"]
+
+
 @pytest.mark.parametrize("end", ["kill", "stop"])
 def test_a_waiting_approval_survives_its_daemon(phone, model, own, end):
     daemon = phone.connect()

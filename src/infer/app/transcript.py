@@ -59,14 +59,15 @@ def _markdown(title: str, summary: str, entries: Sequence[Message]) -> list[str]
     blocks = [f"# {title or 'Conversation'}", *(["## Summary", summary] if summary else [])]
     for entry in entries:
         if entry["role"] == "tool":
-            blocks += [f"### {_speaker(entry)}", _fenced("\n".join(_body(entry)))]
+            blocks += [f"### {_speaker(entry)}", fenced("\n".join(_body(entry)))]
         else:
             blocks += [f"## {_speaker(entry)}", *_body(entry)]
         for call in calls_of(entry):
-            blocks += [f"Calls `{call.name}`:", _fenced(call.raw_arguments, "json")]
+            blocks += [f"Calls `{call.name}`:", fenced(call.raw_arguments, "json")]
     return blocks
 
 
-def _fenced(text: str, language: str = "") -> str:
+def fenced(text: str, language: str = "") -> str:
+    """As a block of code in Markdown, which nothing in the text can end."""
     fence = "`" + max(["``", *re.findall("`+", text)], key=len)
     return f"{fence}{language}\n{text}\n{fence}"

@@ -7,8 +7,8 @@ from infer.app.profiles import PIPE
 from infer.cli.arguments import Arguments
 from infer.cli.start import settled
 from infer.core.context import Context
-from infer.fronts.formatted import print_markdown
 from infer.fronts.lines import Lines
+from infer.fronts.lines.formatted import print_markdown
 from infer.host.settings.layers import Settings
 
 

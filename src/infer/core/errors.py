@@ -51,3 +51,8 @@ class ReplayRefused(ModelError):
 
 class Cancelled(BaseException):
     """The user stopped the turn. Like KeyboardInterrupt, it passes through `except Exception`."""
+
+
+def describe(error: BaseException) -> str:
+    """Ours explain themselves; any other needs its name."""
+    return str(error) if isinstance(error, InferError) else f"{type(error).__name__}: {error}"

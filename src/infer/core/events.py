@@ -23,6 +23,10 @@ class Retry(NamedTuple):
     reason: str
     wait: float
 
+    @property
+    def text(self) -> str:
+        return f"{self.reason} Trying again in {self.wait:.3g} s."
+
 
 class CallStarted(NamedTuple):
     call: Call
@@ -52,6 +56,11 @@ class Progress(NamedTuple):
     label: str
     done: int
     total: int
+
+    @property
+    def text(self) -> str:
+        """Empty once the job is done."""
+        return f"{self.label}: {self.done} of {self.total}" if self.done < self.total else ""
 
 
 Event = Text | Thinking | Retry | CallStarted | CommandOutput | Logged | Notice | Progress

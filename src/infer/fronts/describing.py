@@ -1,9 +1,15 @@
-"""A tool call, as people read it."""
+"""Calls and questions as people read them, in whichever front."""
 
 import json
 
 from infer.core.errors import ToolError
 from infer.core.messages import Call
+
+
+def describe_call(call: Call, whole: bool = False) -> str:
+    if call.name == "bash":
+        return f"$ {subject_of(call, whole=True)}"
+    return f"{call.name} {subject_of(call, whole)}".strip()
 
 
 def subject_of(call: Call, whole: bool = False) -> str:
@@ -19,3 +25,7 @@ def subject_of(call: Call, whole: bool = False) -> str:
     keys = arguments.get("keys")
     subject = " ".join(named or [*values, *map(str, keys if isinstance(keys, list) else ())])
     return subject if whole else " ↵ ".join(subject[:1000].split("\n"))
+
+
+def option_text(option: tuple[str, str]) -> str:
+    return ": ".join(filter(None, option))

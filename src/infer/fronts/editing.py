@@ -15,6 +15,12 @@ def is_editable(approval: Approval) -> bool:
     return bool(approval.call and approval.call.name in EDITABLE)
 
 
+def shows_diff(approval: Approval) -> bool:
+    """A command that holds a diff is still a command."""
+    lines = approval.preview.split("\n")
+    return not is_editable(approval) and any(line.startswith(("@@ ", "+++ ")) for line in lines)
+
+
 def suffix_for(approval: Approval) -> str:
     return ".sh" if _is_command(approval) else ".txt"
 

@@ -13,8 +13,8 @@ from infer.core.events import Event, Logged
 from infer.core.messages import Message
 from infer.core.slash import Formatted, Leave
 from infer.core.usage import totals
-from infer.fronts.formatted import print_markdown
 from infer.fronts.lines import Lines, print_answer
+from infer.fronts.lines.formatted import print_markdown
 from infer.host.input_history import InputHistory
 from infer.host.meter import context_use
 from infer.host.terminal import tell
@@ -79,9 +79,8 @@ class Repl(Lines):
 
 def _greet(chat: Chat) -> None:
     count, path = len(chat.ctx.log.context), chat.agent.conversation.file
-    tell(
-        f"infer repl  {chat.ctx.model.name}  ({f'{count} messages loaded from {path}' if count else '/help'})", dim=True
-    )
+    hint = f"{count} messages loaded from {path}" if count else "/help"
+    tell(f"infer repl  {chat.ctx.model.name}  ({hint})", dim=True)
 
 
 def _line_editor(chat: Chat) -> Callable[[], str]:

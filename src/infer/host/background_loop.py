@@ -23,15 +23,7 @@ class BackgroundLoop:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
     def call(self, coroutine: Coroutine[Any, Any, T], cancel: Cancel, timeout: float | None = None) -> T:
-        """Its result. It is cancelled if this raises Cancelled, or TimeoutError after `timeout` seconds."""
-        future = self.start(coroutine)
-        try:
-            with cancel.on(future.cancel):
-                return future.result(timeout)
-        except CancelledError:
-            raise Cancelled from None
-        finally:
-            future.cancel()
+        return result_of(self.start(coroutine), cancel, timeout)
 
     def close(self) -> None:
         """Cancel whatever still runs, and wait for it to tidy up."""
@@ -39,6 +31,17 @@ class BackgroundLoop:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+
+def result_of(future: Future[T], cancel: Cancel, timeout: float | None = None) -> T:
+    """The future is cancelled if this raises Cancelled, or TimeoutError after `timeout` seconds."""
+    try:
+        with cancel.on(future.cancel):
+            return future.result(timeout)
+    except CancelledError:
+        raise Cancelled from None
+    finally:
+        future.cancel()
 
 
 async def _end_other_tasks() -> None:

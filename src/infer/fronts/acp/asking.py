@@ -8,6 +8,7 @@ from infer.core.events import Approval, Decision, Question
 from infer.core.messages import Json
 from infer.fronts.acp import calls
 from infer.fronts.acp.editor import Editor
+from infer.fronts.describing import option_text
 from infer.host.conversations.store import new_id
 from infer.host.terminal import spelled_out
 
@@ -22,13 +23,13 @@ def approve(
     """`running` is the call as the editor shows it. A plan, trust or a subagent's call has none."""
     always = schema.PermissionOption(option_id="always", name=f"Always ({approval.always})", kind="allow_always")
     options = [ONCE, *[always] * bool(approval.always), REJECT]
-    preview = spelled_out(approval.preview)
+    question, preview = spelled_out(approval.question), spelled_out(approval.preview)
     if approval.call:
         subject = calls.started(approval.call, preview, workspace)
-        question = calls.shown("**Dangerous.** " * (approval.risk == "danger") + approval.question)
-        subject.content = [question, *(subject.content or [calls.shown(calls.fenced(preview))])]
+        heading = calls.shown("**Dangerous.** " * (approval.risk == "danger") + question)
+        subject.content = [heading, *(subject.content or [calls.shown(calls.verbatim(preview))])]
     else:
-        subject = _own_call(approval.question, preview if preview.startswith("# ") else calls.fenced(preview))
+        subject = _own_call(question, preview if preview.startswith("# ") else calls.verbatim(preview))
     if running:
         subject.tool_call_id = running.tool_call_id
         if (choice := editor.choose(_pending(subject), options)) in ("once", "always"):
@@ -54,10 +55,6 @@ def by_form(editor: Editor, question: Question) -> str | None:
     chosen = entered.get("choice")
     answers = [*(chosen if isinstance(chosen, list) else [chosen]), entered.get("words")]
     return ", ".join(str(answer) for answer in answers if answer) or None
-
-
-def option_text(option: tuple[str, str]) -> str:
-    return ": ".join(filter(None, option))
 
 
 def _own_call(title: str, text: str) -> schema.ToolCallStart:

@@ -9,10 +9,11 @@ from typing import Any
 from acp import schema
 
 from infer.app.frames import unframed
+from infer.app.transcript import fenced
 from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
 from infer.core.messages import Call, Json, Message, images_of, text_of
-from infer.fronts.lines import describe_call
+from infer.fronts.describing import describe_call
 from infer.host.conversations.store import new_id
 from infer.host.terminal import spelled_out
 
@@ -72,7 +73,7 @@ def started(call: Call, preview: str, workspace: Path) -> schema.ToolCallStart:
 def finished(call: schema.ToolCallStart, result: Message) -> schema.ToolCallProgress:
     """A diff stays only if it was made."""
     has_failed = bool(result.get("error"))
-    blocks = blocks_of(fenced(unframed(text_of(result))), images_of(result))
+    blocks = blocks_of(verbatim(unframed(text_of(result))), images_of(result))
     output: list[Any] = [schema.ContentToolCallContent(content=block) for block in blocks]
     return schema.ToolCallProgress(
         tool_call_id=call.tool_call_id,
@@ -97,10 +98,9 @@ def blocks_of(text: str, images: Sequence[str]) -> Iterator[schema.TextContentBl
         yield schema.ImageContentBlock(mime_type=kind, data=data) if is_inline else words(url)
 
 
-def fenced(text: str) -> str:
+def verbatim(text: str) -> str:
     """Editors render Markdown, which would spoil columns and hide parts of a command."""
-    fence = max(["``", *re.findall("`+", text)], key=len) + "`"
-    return text and f"{fence}\n{text.rstrip()}\n{fence}"
+    return text and fenced(text.rstrip())
 
 
 def _hunks(path: str, diff: str) -> Iterator[schema.FileEditToolCallContent]:

@@ -11,6 +11,7 @@ from acp import Client, RequestError, schema
 from infer.core.cancel import Cancel
 from infer.core.errors import Cancelled
 from infer.core.messages import Json
+from infer.host.background_loop import result_of
 
 T = TypeVar("T")
 
@@ -51,13 +52,9 @@ class Editor:
         return response.content or {} if isinstance(response, schema.AcceptElicitationResponse) else {}
 
     def _answer(self, asking: Coroutine[Any, Any, T]) -> T | None:
-        future = asyncio.run_coroutine_threadsafe(asking, self._loop)
         try:
-            with self.stop.on(future.cancel):
-                return future.result()
-        except (ConnectionError, CancelledError):
+            return result_of(asyncio.run_coroutine_threadsafe(asking, self._loop), self.stop)
+        except ConnectionError:
             raise Cancelled from None
         except (RequestError, ValueError):  # an error, or a reply that is not in the protocol
             return None
-        finally:
-            future.cancel()

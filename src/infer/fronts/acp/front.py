@@ -14,7 +14,8 @@ from infer.core.messages import Call, Message, calls_of, images_of, text_of
 from infer.core.todos import todos_of
 from infer.fronts.acp import asking, calls
 from infer.fronts.acp.editor import Editor
-from infer.fronts.lines import Streaming
+from infer.fronts.describing import option_text
+from infer.fronts.lines.streaming import Streaming
 
 
 class EditorFront:
@@ -48,9 +49,9 @@ class EditorFront:
                 self._reply.add(text)
             case Thinking(text):
                 self._editor.update(schema.AgentThoughtChunk(content=calls.words(text)))
-            case Retry(reason, wait):
+            case Retry():
                 self._reply.start_again()
-                self.show(Thinking(f"\n\n{reason} Trying again in {wait:.3g} s.\n\n"))
+                self.show(Thinking(f"\n\n{event.text}\n\n"))
             case Notice() if self._early is not None:
                 self._early.append(event)
             case Notice(text):
@@ -98,7 +99,7 @@ class EditorFront:
             return asking.by_form(self._editor, question)
         if question.options and not question.multiple and (label := asking.by_buttons(self._editor, question)):
             return label
-        self.say("\n- ".join([question.text, *map(asking.option_text, question.options)]))
+        self.say("\n- ".join([question.text, *map(option_text, question.options)]))
         return self.ctx.prompts("answer-later") if self.ctx else None
 
     def _write(self, text: str) -> None:

@@ -16,14 +16,14 @@ from infer.core.errors import Cancelled, InferError, LimitReached, UsageError
 from infer.core.events import Front, Notice
 from infer.core.log import Log
 from infer.core.usage import totals
-from infer.fronts.acp.calls import fenced
+from infer.fronts.acp.calls import verbatim
 from infer.fronts.acp.chat import EditorChat, advertised
 from infer.fronts.acp.editor import Editor
 from infer.fronts.acp.front import EditorFront
 from infer.host.conversations.store import Store
 from infer.host.conversations.summary import title_of
+from infer.host.meter import context_use
 from infer.host.settings.layers import Settings
-from infer.rules.compaction import context_use
 from infer.rules.permission.rule import starting_mode
 
 T = TypeVar("T")
@@ -120,7 +120,7 @@ class Session:
                 chat = self._open()
                 with stop.on(chat.ctx.cancel.set):
                     output = chat.take(blocks)
-                self._front.say(output and fenced(output))
+                self._front.say(verbatim(output))
             name_in_background(chat.agent)
             return "cancelled" if stop.is_set else "max_tokens" if chat.reply.get("cut_off") else "end_turn"
         except Cancelled:

@@ -5,7 +5,7 @@ import sys
 import time
 from operator import add
 
-from infer.core.events import Approval, Decision, Event, Notice, Question, Retry
+from infer.core.events import Event, Nobody, Notice, Retry
 from infer.core.usage import Totals
 from infer.fronts.batch.task import Outcome
 from infer.fronts.lines import Lines
@@ -16,7 +16,7 @@ REDRAW_SECONDS = 0.1
 MOST_NOTICES = 100
 
 
-class Progress:
+class Progress(Nobody):
     """It is the front of every row too. Nobody is asked anything: many rows would ask at once."""
 
     def __init__(self, lines: Lines, currency: str, *, quiet: bool) -> None:
@@ -67,12 +67,6 @@ class Progress:
             if self._is_shown:
                 show_progress("")
         self._lines.show(event)
-
-    def approve(self, approval: Approval) -> Decision | None:
-        return None
-
-    def ask(self, question: Question) -> str | None:
-        return None
 
     def _summary(self) -> str:
         of, failed = f" of {self.total:,}" if self.total else "", f", {self.failed:,} failed" * bool(self.failed)

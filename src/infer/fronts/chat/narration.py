@@ -27,9 +27,9 @@ class Narration:
             case Thinking(text):
                 self._thought = self._thought or self._add(Thought())
                 self._extend(self._thought, text)
-            case Retry(reason, wait):
+            case Retry():
                 self._drop_draft()
-                self._add(Remark(f"{reason} Trying again in {wait:.3g} s.", "warning", "↻"))
+                self._add(Remark(event.text, "warning", "↻"))
             case Notice(text):
                 self._add(Remark(text.replace("`infer undo`", "/undo"), "muted", "·"))
             case CallStarted(call):

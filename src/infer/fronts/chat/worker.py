@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError, Future
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from infer.core.errors import Cancelled, InferError
+from infer.core.errors import Cancelled, InferError, describe
 from infer.core.events import Approval, Decision, Event, Front, Question
 from infer.core.messages import Message
 from infer.core.slash import Leave
@@ -103,7 +103,7 @@ class Worker:
             except (InferError, Cancelled, Leave) as error:
                 self.show(Ended(error))
             except Exception as error:
-                self.show(Ended(InferError(f"{type(error).__name__}: {error}\nThis is a fault in infer.")))
+                self.show(Ended(InferError(f"{describe(error)}\nThis is a fault in infer.")))
         if self.chat:
             self.chat.agent.close()
 

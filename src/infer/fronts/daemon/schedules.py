@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from infer.core.cancel import Cancel
-from infer.core.errors import InferError
+from infer.core.errors import InferError, describe
 from infer.core.messages import Json, user
 from infer.fronts.daemon.chats.origin import registered_name, settings_for
 from infer.fronts.daemon.engine.client import GIVEN_UP
-from infer.fronts.daemon.engine.logs import describe, log
+from infer.fronts.daemon.engine.logs import log
 from infer.fronts.daemon.sending import send_patiently
 from infer.fronts.daemon.unattended import agent_for, carry_out, unless_overlapping
 from infer.fronts.daemon.work import Daemon, Job

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from infer.core.context import Context
-from infer.core.errors import InferError, LimitReached, UsageError
+from infer.core.errors import LimitReached, UsageError, describe
 from infer.core.events import Event, Logged
 from infer.core.messages import Message
 from infer.core.usage import Totals, bill_of, totals
@@ -51,16 +51,10 @@ class Unattended(Lines):
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, LimitReached):
             self.answer = error.answer
-        failure = _describe(error) if error else ""
+        failure = describe(error) if isinstance(error, Exception) else "Interrupted." if error else ""
         try:
             if self._result_file:
                 result = {"final_assistant": self.answer, "success": not error, "session_id": self.conversation}
                 write_private(self._result_file, json.dumps(result | ({"error": failure} if error else {})) + "\n")
         finally:
             self.end(totals(self._bills), failure)
-
-
-def _describe(error: BaseException) -> str:
-    if not isinstance(error, Exception):
-        return "Interrupted."
-    return str(error) if isinstance(error, InferError) else f"{type(error).__name__}: {error}"

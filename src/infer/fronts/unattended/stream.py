@@ -8,7 +8,7 @@ from infer.core.context import Context
 from infer.core.events import Event, Logged, Notice, Retry
 from infer.core.messages import Json, Message, calls_of, images_of, text_of
 from infer.core.usage import Totals, totals
-from infer.fronts.lines import describe_call
+from infer.fronts.describing import describe_call
 from infer.fronts.unattended import Unattended
 
 

@@ -14,7 +14,7 @@ from infer.fronts.chat.asking.panel import Deed, Panel
 from infer.fronts.chat.canvas import GUTTER, Canvas
 from infer.fronts.chat.markdown import ChatMarkdown
 from infer.fronts.chat.suspending import with_terminal
-from infer.fronts.editing import edited_arguments, is_editable, revised, suffix_for
+from infer.fronts.editing import edited_arguments, is_editable, revised, shows_diff, suffix_for
 from infer.host.editor import edit_text
 from infer.host.terminal import spelled_out
 
@@ -65,7 +65,7 @@ class ApprovalPanel(Panel):
         if not shown.call and shown.always and shown.preview.startswith("# "):  # a plan
             lines = canvas.draw(ChatMarkdown(spelled_out(shown.preview), canvas.code_theme))
             return Text("\n").join(Text.assemble(*((s.text, s.style or "") for s in list(line)[1:])) for line in lines)
-        if not self._may_edit and "\n@@ " in f"\n{shown.preview}":
+        if shows_diff(shown):
             return canvas.diff(shown.preview.rstrip("\n"))
         return Text(spelled_out(shown.preview))
 

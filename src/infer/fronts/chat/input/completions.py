@@ -28,6 +28,10 @@ def word_ending(text: str) -> str:
     return found[0] if found and not (text.startswith("!") and found[0][0] == "#") else ""
 
 
+def mention(path: str) -> str:
+    return f'@"{path}"' if " " in path else f"@{path}"
+
+
 class Completions:
     """These take a while, so they are not for the screen's thread."""
 
@@ -54,7 +58,7 @@ class Completions:
 
         paths = self._listing("@", lambda: list_files(self._settings.workspace))
         best = best_matches(typed.removeprefix('"').removeprefix("./"), paths, MAX_FILES)
-        return [Completion(f'@"{path}"' if " " in path else f"@{path}") for path in best if path.isprintable()]
+        return [Completion(mention(path)) for path in best if path.isprintable()]
 
     def _issues(self, typed: str) -> list[Completion]:
         from infer.host.github import open_issues

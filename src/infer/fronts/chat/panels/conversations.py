@@ -10,6 +10,7 @@ from infer.fronts.chat.picker import Key, Picker, Row, choose
 from infer.fronts.chat.screen import ChatScreen
 from infer.host.conversations.lookup import clock
 from infer.host.conversations.summary import Summary
+from infer.host.wording import counted
 
 TABS = ("this folder", "all")
 
@@ -39,6 +40,6 @@ def show(screen: ChatScreen) -> None:
 def _rows(chat: Chat) -> Iterator[Row]:
     for summary in chat.agent.conversation.store.recent():
         is_here = summary.workspace == str(chat.ctx.workspace)
-        prompts = f"{summary.prompts} message{'s' * (summary.prompts != 1)}"
+        prompts = counted(summary.prompts, "message")
         cells = (summary.title, Path(summary.workspace).name[:14], prompts, clock(summary.updated))
         yield Row(summary, cells, TABS if is_here else ("all",), summary.id == chat.ctx.conversation, summary.id)

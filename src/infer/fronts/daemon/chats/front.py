@@ -1,6 +1,5 @@
 """What a chat sees while its turn runs: typing, a line of progress, notices and questions."""
 
-import re
 import threading
 import time
 from collections import Counter
@@ -8,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
+from infer.app.transcript import fenced
 from infer.core.cancel import Cancel
 from infer.core.context import Context
 from infer.core.errors import InferError
@@ -16,6 +16,7 @@ from infer.fronts.daemon.chats.origin import Origin
 from infer.fronts.daemon.chats.questions import NO, YES, Asked, put_question
 from infer.fronts.daemon.work import Daemon
 from infer.host.secrets import Secrets
+from infer.host.terminal import spelled_out
 
 TYPING_SECONDS = 4
 LONGEST_PREVIEW = 12_000
@@ -45,9 +46,9 @@ class ChatFront:
                     self._channel.send(self._origin.chat, self.one_line(text))
 
     def approve(self, approval: Approval) -> Decision:
-        preview = self._masked(approval.preview)
-        text = "\n\n".join(filter(None, [approval.question, _fenced(preview), RISKS[approval.risk]]))
-        headline = f"{approval.question}\n{preview[:HEADLINE_PREVIEW]}".strip()
+        question, preview = spelled_out(approval.question), spelled_out(self._masked(approval.preview))
+        text = "\n\n".join(filter(None, [question, preview and _as_code(preview), RISKS[approval.risk]]))
+        headline = f"{question}\n{preview[:HEADLINE_PREVIEW]}".strip()
         answer = self._put(repr(approval.call or approval.question), text, headline, (YES, NO), takes_words=False)
         if not answer:
             self.show(Notice("Refused: there was no answer in time."))
@@ -110,11 +111,6 @@ class ChatFront:
         return self.ctx.use(Secrets).mask(text) if self.ctx else text
 
 
-def _fenced(preview: str) -> str:
-    if not preview:
-        return ""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", preview))])
-    rest = len(preview) - LONGEST_PREVIEW
-    return f"{fence}\n{preview[:LONGEST_PREVIEW]}\n{fence}" + f"\n⚠️ {rest:,} more characters are not shown." * (
-        rest > 0
-    )
+def _as_code(preview: str) -> str:
+    shown, rest = fenced(preview[:LONGEST_PREVIEW]), len(preview) - LONGEST_PREVIEW
+    return f"{shown}\n⚠️ {rest:,} more characters are not shown." if rest > 0 else shown

@@ -1,6 +1,5 @@
 """The source of chat jobs. What answers or stops a running turn cannot wait in the lane behind it."""
 
-import logging
 import threading
 from contextlib import nullcontext, suppress
 from functools import partial
@@ -11,6 +10,7 @@ from infer.core.errors import Cancelled
 from infer.fronts.daemon.chats import turn
 from infer.fronts.daemon.chats.origin import Origin
 from infer.fronts.daemon.chats.questions import take_as_answer
+from infer.fronts.daemon.engine.logs import log
 from infer.fronts.daemon.work import Daemon
 
 RETRY_SECONDS = 10
@@ -33,7 +33,7 @@ def _listen(daemon: Daemon, name: str, stop: Cancel) -> None:
                 with nullcontext(stop) if has_webhook else daemon.leading(f"channel:{name}", stop) as over:
                     daemon.channels[name].listen(partial(_receive, daemon, name), daemon.notes, over)
             except Exception:
-                logging.getLogger("infer.daemon").exception("Channel failed", extra={"channel": name})
+                log.exception("Channel failed", extra={"channel": name})
                 stop.sleep(RETRY_SECONDS)
 
 

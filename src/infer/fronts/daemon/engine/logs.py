@@ -5,7 +5,7 @@ import logging
 from datetime import UTC, datetime
 
 from infer.core.context import Context, User
-from infer.core.errors import InferError
+from infer.core.errors import describe
 from infer.core.events import Nobody
 from infer.core.log import Log
 from infer.host.prompts import PromptFiles
@@ -25,10 +25,6 @@ def log_to_stderr(settings: Settings, verbose: bool) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("infer").setLevel(logging.DEBUG if verbose else logging.INFO)
-
-
-def describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, InferError) else f"{type(error).__name__}: {error}"
 
 
 class JsonLines(logging.Formatter):

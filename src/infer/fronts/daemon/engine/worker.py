@@ -12,9 +12,9 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
 from dbos import error as dbos_errors
 
 from infer.core.cancel import Cancel
-from infer.core.errors import Cancelled, InferError
+from infer.core.errors import Cancelled, InferError, describe
 from infer.fronts.daemon.engine.client import APPLICATION, GIVEN_UP, QUEUE, UNFINISHED, VERSION, WORKFLOW, Client
-from infer.fronts.daemon.engine.logs import describe, log
+from infer.fronts.daemon.engine.logs import log
 from infer.fronts.daemon.engine.signals import Signals
 from infer.fronts.daemon.work import HANDLERS, Daemon, Job
 

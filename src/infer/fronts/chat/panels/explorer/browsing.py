@@ -2,18 +2,21 @@
 
 from asyncio import to_thread
 from collections.abc import Callable
+from functools import partial
 
 from rich.text import Text
 from textual import events
 
 from infer.core.context import Settings
 from infer.core.errors import InferError
+from infer.fronts.chat.input.completions import mention
 from infer.fronts.chat.panels.explorer.preview import Preview
-from infer.fronts.chat.panels.explorer.quotes import Quote, mention
+from infer.fronts.chat.panels.explorer.quotes import Quote
 from infer.fronts.chat.panels.explorer.tree import Entry, entries
 from infer.fronts.chat.panels.pager import Pager, Row, one_line
 from infer.fronts.chat.panels.two_panes import TwoPanes
 from infer.host.file_finder import best_matches, list_files
+from infer.host.wording import counted
 
 MAX_FOUND = 200
 FAR = 1 << 30
@@ -58,7 +61,7 @@ class Explorer(TwoPanes):
     def on_paste(self, paste: events.Paste) -> None:
         if self._mode in ("find", "note"):
             for letter in " ".join(paste.text.split()):
-                self.in_turn(lambda letter=letter: self.press(letter))  # type: ignore[misc]
+                self.in_turn(partial(self.press, letter))
 
     def on_pager_clicked(self, click: Pager.Clicked) -> None:
         async def choose() -> None:
@@ -157,7 +160,7 @@ class Explorer(TwoPanes):
         self._quotes.append(Quote(self._path, rows, "\n".join(self._preview.lines[rows.start : rows.stop]), note))
 
     def _finish(self) -> None:
-        self._put("\n".join(map(str, self._quotes)) or mention(self._path))
+        self._put("\n".join(map(str, self._quotes)) or f"{mention(one_line(self._path))} ")
         self.dismiss()
 
     async def _fold(self, opens: bool) -> None:
@@ -213,4 +216,4 @@ class Explorer(TwoPanes):
             self.say(f"{self._mode.title()}: {self._typed}▏")
         else:
             count = len(self._quotes)
-            self.say(f"{count} range{'s' * (count > 1)} for the prompt" if count else "", "warning")
+            self.say(f"{counted(count, 'range')} for the prompt" if count else "", "warning")

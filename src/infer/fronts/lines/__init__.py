@@ -1,8 +1,7 @@
 """The front for plain terminals and pipes: the answer on stdout, all else on stderr."""
 
 import sys
-from collections.abc import Callable, Container
-from os.path import commonprefix
+from collections.abc import Container
 from typing import Self
 
 from infer.core.context import Settings
@@ -19,8 +18,9 @@ from infer.core.events import (
     Text,
     Thinking,
 )
-from infer.core.messages import Call, Message, text_of
-from infer.host.terminal import ask, harmless, show_progress, tell
+from infer.core.messages import Message, text_of
+from infer.fronts.lines.streaming import StreamedText
+from infer.host.terminal import harmless, show_progress, tell
 
 RESULT_CHARACTERS = 500
 
@@ -70,15 +70,17 @@ class Lines:
                 tell(text, dim=True, end="")
             case Text(text) if self.stream:
                 self.stream.add(text)
-            case Retry(reason, wait):
+            case Retry():
                 if self.stream:
                     self.stream.start_again()
-                self.show(Notice(f"{reason} Trying again in {wait:.3g} s."))
+                self.show(Notice(event.text))
             case Notice(text):
                 self.tell(text)
-            case Progress(label, done, total) if sys.stderr.isatty():
-                show_progress(f"{label}: {done} of {total}" * (done < total))
+            case Progress() if sys.stderr.isatty():
+                show_progress(event.text)
             case CallStarted(call) if self._calls:
+                from infer.fronts.describing import describe_call
+
                 self._last_line = describe_call(call, self._verbose)
                 tell(self._last_line, dim=True)
             case Logged(message):
@@ -88,25 +90,15 @@ class Lines:
         tell("\n" * bool(self.stream and self.stream.is_mid_line and sys.stdout.isatty()) + f"infer: {text}")
 
     def approve(self, approval: Approval) -> Decision | None:
-        from infer.fronts.approving import approve
+        from infer.fronts.lines.asking import approve
 
         is_shown = self._last_line == f"$ {approval.preview}" and self._last_line.isprintable() and sys.stderr.isatty()
         return approve(approval, is_shown)
 
     def ask(self, question: Question) -> str | None:
-        labels = {str(number): label for number, (label, _) in enumerate(question.options, 1)}
-        options = "".join(f"  {n}. {': '.join(filter(None, option))}\n" for n, option in enumerate(question.options, 1))
-        how = (
-            "Answer"
-            if not labels
-            else "Numbers, or your own words"
-            if question.multiple
-            else "A number, or your own words"
-        )
-        answer = ask(f"{question.text}\n{options}{how}: ")
-        picks = (answer or "").replace(",", " ").split()
-        is_choice = picks and all(pick in labels for pick in picks) and (question.multiple or len(picks) == 1)
-        return ", ".join(labels[pick] for pick in picks) if is_choice else answer
+        from infer.fronts.lines.asking import answer_to
+
+        return answer_to(question)
 
     def _show_entry(self, entry: Message) -> None:
         self.refused |= entry.get("refused") == "unattended"
@@ -125,75 +117,9 @@ class Lines:
             tell(f"tokens: {tokens}; cost: {f'{about}${cost:.4f}' if 'cost' in entry else 'unknown'}", dim=True)
 
 
-class Streaming:
-    """A retried reply skips the part that is written. If it differs within that part, `on_diverge` can say so."""
-
-    def __init__(self, write: Callable[[str], None], on_diverge: Callable[[], None]) -> None:
-        self._write, self._on_diverge = write, on_diverge
-        self._written: list[str] = []
-        self._to_skip = ""
-        self._skipped = 0
-
-    @property
-    def is_mid_line(self) -> bool:
-        return bool(self._written) and not self._written[-1].endswith("\n")
-
-    def add(self, text: str) -> None:
-        if self._skipped < len(self._to_skip):
-            same = len(commonprefix([text, self._to_skip[self._skipped : self._skipped + len(text)]]))
-            self._skipped += same
-            text = text[same:]
-            if text and self._skipped < len(self._to_skip):
-                text = self._diverge() + text
-        if text:
-            self._written.append(text)
-            self._write(text)
-
-    def start_again(self) -> None:
-        self._to_skip, self._skipped = "".join(self._written), 0
-
-    def end(self) -> None:
-        self._written, self._to_skip, self._skipped = [], "", 0
-
-    def _diverge(self) -> str:
-        """Go on from the start of the line in which the new reply first differs."""
-        shared = self._to_skip[: self._skipped]
-        start = shared.rfind("\n") + 1
-        self.end()
-        self._on_diverge()
-        self._written = [shared[:start]]
-        return shared[start:]
-
-
 def _matters(event: Event) -> bool:
     """Even to somebody who wants quiet."""
     return isinstance(event, Text | Retry | Logged) or (isinstance(event, Notice) and event.text.startswith("Refused"))
-
-
-class StreamedText(Streaming):
-    """Prints a reply as it arrives."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            lambda text: print(text, end="", flush=True),
-            lambda: tell("infer: The new reply differs from the one that was cut off, and goes on from there."),
-        )
-
-    def add(self, text: str) -> None:
-        super().add(harmless(text, for_file=not sys.stdout.isatty()))
-
-    def end(self) -> None:
-        if self.is_mid_line:
-            print(flush=True)
-        super().end()
-
-
-def describe_call(call: Call, whole: bool = False) -> str:
-    from infer.fronts.describing import subject_of
-
-    return (
-        f"$ {subject_of(call, whole=True)}" if call.name == "bash" else f"{call.name} {subject_of(call, whole)}".strip()
-    )
 
 
 def _failure(result: Message) -> str:

@@ -1,12 +1,13 @@
-"""An approval on a plain terminal."""
+"""Approvals and questions on a plain terminal."""
 
 import os
 import re
 import sys
 
 from infer.core.errors import InferError
-from infer.core.events import Approval, Decision
-from infer.fronts.editing import edited_arguments, is_editable, revised, suffix_for
+from infer.core.events import Approval, Decision, Question
+from infer.fronts.describing import option_text
+from infer.fronts.editing import edited_arguments, is_editable, revised, shows_diff, suffix_for
 from infer.host.editor import edit_text
 from infer.host.terminal import ask, spelled_out, tell
 
@@ -30,11 +31,20 @@ def approve(approval: Approval, is_shown: bool = False) -> Decision | None:
     return Decision(False, reason="" if re.fullmatch(r"no?\W*", answer) else typed)
 
 
+def answer_to(question: Question) -> str | None:
+    labels = {str(number): label for number, (label, _) in enumerate(question.options, 1)}
+    options = "".join(f"  {number}. {option_text(option)}\n" for number, option in enumerate(question.options, 1))
+    how = "Numbers, or your own words" if question.multiple else "A number, or your own words"
+    answer = ask(f"{question.text}\n{options}{how if labels else 'Answer'}: ")
+    picks = (answer or "").replace(",", " ").split()
+    is_choice = picks and all(pick in labels for pick in picks) and (question.multiple or len(picks) == 1)
+    return ", ".join(labels[pick] for pick in picks) if is_choice else answer
+
+
 def _ask(approval: Approval) -> str | None:
     may_edit = is_editable(approval)
     lines = approval.preview.split("\n") if approval.preview else []
-    is_diff = not may_edit and any(line.startswith(("@@ ", "+++ ")) for line in lines)
-    if is_diff and sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
+    if shows_diff(approval) and sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
         for line in lines:
             print(f"  \x1b[{DIFF_COLOURS.get(line[:1], 0)}m{spelled_out(line)}\x1b[0m", file=sys.stderr, flush=True)
         lines = []
