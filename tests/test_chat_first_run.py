@@ -1,9 +1,10 @@
 from contextlib import asynccontextmanager
+from functools import partialmethod
 
 import pytest
 
 from infer.app.first_run import declined
-from infer.fronts.chat.first_run import FirstRun
+from infer.fronts.chat.first_run import FirstRun, set_up_model
 from infer.host.settings.load import load
 from support.chat import Piloted
 from support.local import Hub
@@ -90,6 +91,17 @@ async def test_escape_goes_back_and_then_leaves_with_nothing_saved(infer, home):
     assert screen.app.return_value is None
     assert not (home / ".infer/config.yaml").exists()
     assert "No model is set up" in str(declined(screen.app.settings))
+
+
+def test_a_fault_is_raised_and_no_variable_is_printed(infer, monkeypatch, capfd):
+    async def fail(app):
+        raise KeyError("broken")
+
+    monkeypatch.setattr(FirstRun, "_set_up", fail)
+    monkeypatch.setattr(FirstRun, "run", partialmethod(FirstRun.run, headless=True))
+    with pytest.raises(KeyError, match="broken"):
+        set_up_model(load(infer.workspace, infer.env))
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_download_shows_its_progress_in_the_chat(infer, tmux):

@@ -25,9 +25,10 @@ async def test_typing_finds_one_of_ten_thousand_rows(chat):
     assert 1 in seen
 
 
-async def test_rows_that_cannot_be_loaded_say_why(chat):
+@pytest.mark.parametrize("kind", [InferError, ValueError])
+async def test_rows_that_cannot_be_loaded_say_why(chat, kind):
     def rows():
-        raise InferError("The disk is gone.")
+        raise kind("The disk is gone.")
 
     async with chat() as screen:
         screen.app.push_screen(Picker("Rows", rows))

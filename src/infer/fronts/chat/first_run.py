@@ -3,15 +3,15 @@
 import threading
 from typing import Any
 
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input, Static
 
 from infer.app import first_run
 from infer.app.first_run import Setup
 from infer.core.errors import InferError
+from infer.fronts.chat.base import FullScreen
 from infer.fronts.chat.picker import Dialog, Picker, Row
-from infer.fronts.chat.themes import install_themes
 from infer.host.settings.layers import Settings
 from infer.host.terminal import harmless
 
@@ -56,10 +56,10 @@ class Check(Dialog):
         threading.Thread(target=self._check, daemon=True).start()  # Textual's own would hold up an exit
 
     def _check(self) -> None:
-        outcome: list[str] | InferError
+        outcome: list[str] | Exception
         try:
             outcome = first_run.check(self._settings, self._setup)
-        except InferError as error:
+        except Exception as error:
             outcome = error
         self.call_later(self._end, outcome)
 
@@ -68,22 +68,15 @@ class Check(Dialog):
             self.dismiss(outcome)
 
 
-class FirstRun(App[Settings | InferError], inherit_bindings=False):
+class FirstRun(FullScreen[Settings]):
     """Exits with the new settings, or with None if the user leaves."""
 
-    ENABLE_COMMAND_PALETTE = False
-
     def __init__(self, settings: Settings) -> None:
-        super().__init__()
+        super().__init__(settings)
         self.settings = settings
-        install_themes(self, settings["chat.theme"])
-        self.animation_level = "none"
 
     def on_mount(self) -> None:
         self.run_worker(self._set_up())
-
-    def _handle_exception(self, error: Exception) -> None:
-        self.exit(InferError(f"{error}\nThis is a fault in infer."))  # Textual would print local variables, keys too
 
     async def _set_up(self) -> None:
         note = WELCOME
@@ -141,16 +134,17 @@ class FirstRun(App[Settings | InferError], inherit_bindings=False):
         answer = await self.push_screen_wait(dialog)
         if answer is None:
             raise Abandoned
-        if isinstance(answer, InferError):
+        if isinstance(answer, Exception):
             raise answer
         return answer
 
 
 def set_up_model(settings: Settings) -> Settings:
-    outcome = FirstRun(settings).run() or first_run.declined(settings)
-    if isinstance(outcome, InferError):
-        raise outcome
-    return outcome
+    app = FirstRun(settings)
+    app.run_to_end()
+    if not app.return_value:
+        raise first_run.declined(settings)
+    return app.return_value
 
 
 def _names(title: str, names: list[str]) -> Picker:

@@ -16,7 +16,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from infer.core.errors import InferError
+from infer.core.errors import describe
 from infer.host.terminal import harmless
 
 MOST_IN_VIEW = 20
@@ -91,7 +91,7 @@ class Rows(Widget):
 
 
 class Picker(Dialog):
-    """Dismissed with the chosen row's value. `rows` runs on a thread of its own, and an InferError is shown."""
+    """Dismissed with the chosen row's value. `rows` runs on a thread of its own, and what it raises is shown."""
 
     DEFAULT_CSS = """
     Picker #tabs, Picker #lack { color: $text-muted; }
@@ -162,8 +162,8 @@ class Picker(Dialog):
             if self._all is None and len(first) == FIRST_BATCH:
                 self.post_message(self.Loaded(first))
             self.post_message(self.Loaded([*first, *rows]))
-        except (InferError, OSError) as error:
-            self.post_message(self.Loaded([], str(error)))
+        except Exception as error:  # unreported, it would leave the list looking for ever
+            self.post_message(self.Loaded([], describe(error)))
 
     def on_picker_loaded(self, loaded: Loaded) -> None:
         self._all, self._empty = loaded.rows, loaded.failure or self._empty
