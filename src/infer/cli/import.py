@@ -10,10 +10,10 @@ It replaces nothing of yours and changes nothing of theirs. Without PATH it look
   inference-gateway   .infer/conversations; its settings need no import
 """
 
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from infer.app.importing import ai_webfetch, cliagent, inference_gateway, tmuxai
 from infer.app.importing.move import ADDED, Move
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.listing import print_listing, wants_json
@@ -27,14 +27,15 @@ FLAGS = [
     Flag("--dry-run", "Show what would be carried, and write nothing"),
     Flag("-y --yes", "Take this project's cliagent settings as your own without asking"),
 ]
-PRODUCTS = {"tmuxai": tmuxai, "ai-webfetch": ai_webfetch, "cliagent": cliagent, "inference-gateway": inference_gateway}
+PRODUCTS = ("tmuxai", "ai-webfetch", "cliagent", "inference-gateway")
 
 
 def run(arguments: Arguments, settings: Settings) -> None:
     name, *paths = arguments.words or [""]
-    if not (product := PRODUCTS.get(name.lower())) or paths[1:]:
+    if (name := name.lower()) not in PRODUCTS or paths[1:]:
         raise UsageError(f"Usage: infer import {'|'.join(PRODUCTS)} [PATH]")
     wants_json(arguments)  # a wrong format must fail before anything is written
+    product = import_module(f"infer.app.importing.{name.replace('-', '_')}")
     places = [absolute(path, settings.home, settings.workspace) for path in paths] or product.usual_places(settings)
     if paths and not places[0].exists():
         raise InferError(f"There is no {places[0]}. Name the folder or the file that {name} uses.")
@@ -42,7 +43,7 @@ def run(arguments: Arguments, settings: Settings) -> None:
     move = _moved(product, sources, Move(settings, dry_run=True))  # so that a faulty file stops it before it begins
     if not move.items:
         raise InferError(f"Found nothing of {name} in {sources[0]}. Name its place: infer import {name} PATH")
-    if product is cliagent and _is_a_projects(sources[0], settings):
+    if name == "cliagent" and _is_a_projects(sources[0], settings):
         _get_consent(move, sources[0], arguments)
     if "dry-run" not in arguments.flags:
         move = _moved(product, sources, Move(settings, dry_run=False))
@@ -59,6 +60,8 @@ def _moved(product: ModuleType, sources: list[Path], move: Move) -> Move:
 
 def _is_a_projects(source: Path, settings: Settings) -> bool:
     """`.cliagent` may be a link, so the place where it is found counts as well as where it leads."""
+    from infer.app.importing import cliagent
+
     here = (settings.workspace, settings.project.folder)
     return source != (settings.home / cliagent.FOLDER).resolve() and any(
         source.is_relative_to(folder) or source == (folder / cliagent.FOLDER).resolve() for folder in here

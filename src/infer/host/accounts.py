@@ -1,7 +1,5 @@
 """A user's accounts in users.yaml: their passwords, and the user's clock."""
 
-import shlex
-import subprocess
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -40,6 +38,9 @@ class Accounts:
             return env[variable]
         if not (command := account.get(f"{field}_command")):
             return str(account.get(field) or "")
+        import shlex
+        import subprocess
+
         line = command if isinstance(command, str) else shlex.join(command)
         try:
             done = subprocess.run(
@@ -59,9 +60,11 @@ class Accounts:
 
 
 def zone_of(user: User) -> tzinfo:
+    if user.timezone:
+        return ZoneInfo(user.timezone)
     from tzlocal import get_localzone
 
-    return ZoneInfo(user.timezone) if user.timezone else get_localzone()
+    return get_localzone()
 
 
 def now_for(user: User) -> datetime:

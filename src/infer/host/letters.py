@@ -1,6 +1,7 @@
 """Comparing words as people do."""
 
 import unicodedata
+from itertools import filterfalse
 
 STROKED = str.maketrans("łøđħı", "lodhi")
 
@@ -10,4 +11,4 @@ def folded(text: str) -> str:
     if text.isascii():
         return text.lower()
     letters = unicodedata.normalize("NFKD", text).casefold().translate(STROKED)
-    return unicodedata.normalize("NFC", "".join(char for char in letters if not unicodedata.combining(char)))
+    return unicodedata.normalize("NFC", "".join(filterfalse(unicodedata.combining, letters)))

@@ -195,8 +195,8 @@ class ChatScreen(Keyboard):
                 self.questions.ask(news)
             case Ended(outcome):
                 self._end(outcome)
-            case Progress(label, done, total):
-                self._activity.detail = f"{label}: {done} of {total}" * (done < total)
+            case Progress():
+                self._activity.detail = news.text
             case Switched(entries):
                 self._show_conversation(entries)
             case _:

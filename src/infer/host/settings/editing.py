@@ -7,7 +7,6 @@ from typing import Any
 
 from infer.core.errors import InferError
 from infer.host.files import locked, write_private
-from infer.host.settings import yaml_text
 from infer.host.settings.documents import entries, parse_mapping, read_text
 from infer.host.settings.keys import Key
 from infer.host.settings.layers import Settings
@@ -67,6 +66,8 @@ def _changed(data: Any, spelling: Key, value: Any) -> Any:
 
 def _splice(file: SettingsFile, text: str, changes: Changes, expected: dict[str, Any]) -> str:
     """Anchors and merges can make one edit mean more than it says, so the result is read back before it is kept."""
+    from infer.host.settings import yaml_text
+
     with suppress(InferError, TypeError, ValueError):
         for spelling, value in changes.items():
             text = yaml_text.remove(text, spelling) if value is None else yaml_text.put(text, spelling, value)

@@ -16,7 +16,7 @@ def find(key: Key) -> tuple[Setting, Key] | None:
     if (row := SCHEMA.get(".".join(key))) and row.key.count(".") == len(key) - 1:
         return row, key
     for pattern, row in _patterns(key[0]):
-        if len(pattern) == len(key) and _fits(pattern, key):
+        if len(pattern) == len(key) and pattern[-1] in ("*", key[-1]) and _fits(pattern, key):
             names = (name for part, name in zip(pattern, key, strict=True) if part == "*")
             return row, tuple(next(names) if part == "*" else part for part in row.key.split("."))
     return None

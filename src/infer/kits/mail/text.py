@@ -2,11 +2,11 @@
 
 import re
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
 
-from bs4 import Tag
-
-from infer.host.web.markdown import markdown, parse
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 # Mail programs name the narrow set and write the wide one.
 REAL_CHARSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
@@ -32,6 +32,8 @@ def decoded(data: bytes, charset: str = "") -> str:
 
 def from_html(html: str) -> str:
     """Tables in mail are nearly always layout, so a row becomes a line."""
+    from infer.host.web.markdown import markdown, parse
+
     document = parse(html[:MAX_HTML])
     for element in [*filter(_is_hidden, document.select("[style]")), *document.select("img")]:
         element.extract()
@@ -48,7 +50,7 @@ def tidied(text: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(map(str.rstrip, lines))).strip()
 
 
-def _is_hidden(element: Tag) -> bool:
+def _is_hidden(element: "Tag") -> bool:
     """Layouts set a size of 0 on a column, and a real one on the text inside it."""
     style = "".join(str(element["style"]).lower().split())
     return bool(HIDDEN.search(style) or (NO_SIZE.search(style) and not element.select_one("[style*=font-size]")))

@@ -38,7 +38,7 @@ class Note:
         return cls({}, "")
 
     def __getitem__(self, key: str) -> str:
-        return one_line(self._value(key) or "")
+        return one_line(value) if (value := self._value(key)) else ""
 
     @property
     def tags(self) -> list[str]:
