@@ -3,7 +3,7 @@
 import json
 import sys
 from base64 import b64encode
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from socket import create_connection
 from urllib.parse import quote
@@ -21,8 +21,14 @@ KINDS = {"calendar": "urn:ietf:params:xml:ns:caldav", "addressbook": "urn:ietf:p
 
 @pytest.fixture(scope="session")
 def radicale(tmp_path_factory):
+    with running_radicale(tmp_path_factory.mktemp("radicale")) as server:
+        yield server
+
+
+@contextmanager
+def running_radicale(folder):
     """Its folder and its port."""
-    folder, port = tmp_path_factory.mktemp("radicale"), free_port()
+    port = free_port()
     options = {
         "config": "",
         "server-hosts": f"127.0.0.1:{port}",

@@ -1,12 +1,13 @@
 """Decodes a stream of 100,000 chunks, beside the `openai` package on the same bytes."""
 
 import json
-import statistics
 import time
+from functools import partial
 
 import httpx2
 import openai
 
+from benchmarks.timing import medians, milliseconds
 from infer.models.wire import chat
 from infer.models.wire.draft import Draft
 
@@ -38,13 +39,11 @@ def with_openai():
     return "".join(chunk.choices[0].delta.content or "" for chunk in stream)
 
 
-def seconds(decode):
-    started = time.process_time()
-    text = decode()
-    assert text.count("word") == CHUNKS
-    return time.process_time() - started
+def check(decode):
+    assert decode().count("word") == CHUNKS
 
 
-if __name__ == "__main__":
-    ours, theirs = (statistics.median(seconds(each) for _ in range(3)) for each in (with_infer, with_openai))
-    print(f"infer {ours:.2f} s, openai {theirs:.2f} s: {theirs / ours:.1f}x")
+def compare():
+    works = {each: partial(milliseconds, partial(check, each), time.process_time) for each in (with_infer, with_openai)}
+    ours, theirs = medians(works, 3).values()
+    yield f"infer {ours:.0f} ms, openai {theirs:.0f} ms: {theirs / ours:.1f}x"

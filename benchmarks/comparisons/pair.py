@@ -4,17 +4,12 @@ The targets are 100 ms, and 5 times fewer bytes than a full capture each turn, o
 """
 
 import statistics
-import sys
-import tempfile
 import time
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
+from benchmarks.scene import Scene
+from benchmarks.services import tmux_server
 from infer.kits.panes.window import Window
-from support.chat import Tmux
-from support.command import Infer
-from support.model import ScriptedModel, call
+from support.model import call
 from support.panes import Beside
 
 TURNS = 20
@@ -22,7 +17,7 @@ LINES_A_TURN = 15
 SHELLS = ("bash", "zsh", "fish")
 
 
-def delays(pair: Beside, model: ScriptedModel, pane: str) -> list[float]:
+def delays(pair, model, pane):
     """Milliseconds from a command's last act to the request that tells of it."""
     pair.open(**{"pair.exec_pane": pane})
     found = []
@@ -34,7 +29,7 @@ def delays(pair: Beside, model: ScriptedModel, pane: str) -> list[float]:
     return found
 
 
-def pane_bytes(pair: Beside, model: ScriptedModel, panes: list[str]) -> tuple[int, int]:
+def pane_bytes(pair, model, panes):
     """Those that were sent, and those of full captures."""
     window = pair.open().use(Window)
     sent = whole = 0
@@ -48,26 +43,13 @@ def pane_bytes(pair: Beside, model: ScriptedModel, panes: list[str]) -> tuple[in
     return sent, whole
 
 
-def main(root: Path) -> None:
-    model = ScriptedModel().start()
-    infer = Infer(root / "home", root / "work", model.url)
-    infer.workspace.mkdir()
-    tmux = Tmux(infer, str(root / "socket"))
-    pair = Beside(infer, tmux)
-    try:
+def compare():
+    with Scene() as scene:
+        scene.callback((pair := Beside(scene.infer, tmux_server(scene))).close)
         panes = [pair.split(shell) for shell in SHELLS]
-        tmux("select-layout", "even-horizontal")
+        pair.tmux("select-layout", "even-horizontal")
         for shell, pane in zip(SHELLS, panes, strict=True):
-            times = delays(pair, model, pane)
-            print(f"{shell:5} heard after {statistics.median(times):.0f} ms (median), {max(times):.0f} ms at worst")
-        sent, whole = pane_bytes(pair, model, panes)
-        print(f"{sent} bytes of pane text, against {whole} in full captures: {whole / sent:.1f}x fewer")
-    finally:
-        pair.close()
-        tmux("kill-server")
-        model.stop()
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # shells save their history as they end
-        main(Path(folder))
+            times = delays(pair, scene.model, pane)
+            yield f"{shell:5} heard after {statistics.median(times):.0f} ms (median), {max(times):.0f} ms at worst"
+        sent, whole = pane_bytes(pair, scene.model, panes)
+        yield f"{sent} bytes of pane text, against {whole} in full captures: {whole / sent:.1f}x fewer"

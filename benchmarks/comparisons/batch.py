@@ -1,18 +1,15 @@
-"""The rate and memory of a batch on a model that takes 200 ms. Run: python benchmarks/batch.py [ROWS...]"""
+"""The rate and memory of a batch on a model that takes 200 ms. The arguments are numbers of rows."""
 
 import asyncio
 import multiprocessing
 import os
 import socket
 import sys
-import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
-from support.command import Infer, read_jsonl, write
+from benchmarks.scene import Scene
+from support.command import read_jsonl, write
 from support.model import Reply, sse, stream_of
 
 JOBS, LATENCY = 64, 0.2
@@ -20,7 +17,7 @@ BODY = sse(*stream_of(Reply("It is positive."), 0)).encode()
 RESPONSE = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nContent-Length: %d\r\n\r\n%s" % (len(BODY), BODY)
 
 
-async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def answer(reader, writer):
     with suppress(asyncio.IncompleteReadError, ConnectionError):
         while head := (await reader.readuntil(b"\r\n\r\n")).lower():
             await reader.readexactly(int((head.partition(b"content-length:")[2] or b"0").split()[0]))
@@ -28,35 +25,29 @@ async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> 
             writer.write(RESPONSE)
 
 
-def serve(listener: socket.socket) -> None:
-    async def forever() -> None:
+def serve(listener):
+    async def forever():
         await (await asyncio.start_server(answer, sock=listener)).serve_forever()
 
     asyncio.run(forever())
 
 
-def measure(url: str, rows: int) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        home, workspace = Path(folder, "home"), Path(folder, "work")
-        home.mkdir()
-        write(workspace / "rows.csv", "id,text\n" + "".join(f"{n},Review number {n}\n" for n in range(rows)))
+def measure(url, rows):
+    with Scene() as scene:
+        write(scene.workspace / "rows.csv", "id,text\n" + "".join(f"{n},Review number {n}\n" for n in range(rows)))
         start = time.perf_counter()
         command = ("batch", "rows.csv", "Rate this: {text}", "--jobs", JOBS, "--out", "out.jsonl")
-        _, status, usage = os.wait4(Infer(home, workspace, url).start(*command, stderr=None).pid, 0)
+        _, status, usage = os.wait4(scene.infer.start(*command, env={"INFER_URL": url}, stderr=None).pid, 0)
         seconds = time.perf_counter() - start
         assert status == 0
-        assert len(read_jsonl(workspace / "out.jsonl")) == rows
+        assert len(read_jsonl(scene.workspace / "out.jsonl")) == rows
     share, cpu = rows * LATENCY / JOBS / seconds, (usage.ru_utime + usage.ru_stime) / rows * 1000
     memory = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
     return f"{rows:,} rows: {seconds:.1f} s, {share:.0%} of the ideal rate, {cpu:.2f} ms of CPU a row, {memory:.0f} MiB"
 
 
-def main() -> None:
+def compare(*sizes):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         multiprocessing.Process(target=serve, args=[listener], daemon=True).start()
-        for rows in map(int, sys.argv[1:] or (1000, 10_000)):
-            print(measure(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", rows))
-
-
-if __name__ == "__main__":
-    main()
+        for rows in map(int, sizes or (1000, 10_000)):
+            yield measure(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", rows)

@@ -1,0 +1,1 @@
+"""Longer measurements beside a yardstick. Each module's `compare` yields the lines of its result."""
