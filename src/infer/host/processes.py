@@ -19,9 +19,9 @@ def module_command(module: str, *arguments: object) -> list[str]:
 def running(
     command: Sequence[str], cancel: Cancel, seconds: float | None = None, **options: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """It is killed by a cancel, after `seconds`, or when the block ends. By default it has no input, and is piped."""
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, **streams | options) as process:
+    """It is killed by a cancel, after `seconds`, or when the block ends. Its output is piped."""
+    options.setdefault("stdin", subprocess.DEVNULL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=False, **options) as process:
         timer = threading.Timer(seconds or 0, process.kill)
         try:
             if seconds:

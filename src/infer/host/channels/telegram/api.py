@@ -2,7 +2,6 @@
 
 import logging
 import re
-import ssl
 from asyncio import sleep
 from collections.abc import Callable, Coroutine
 from datetime import timedelta
@@ -20,6 +19,7 @@ from infer.host.background_loop import BackgroundLoop
 from infer.host.channels.access import required
 from infer.host.channels.pacing import Pace
 from infer.host.http import Http
+from infer.host.tls import tls_context
 
 T = TypeVar("T")
 Call = Coroutine[Any, Any, T]
@@ -116,12 +116,12 @@ async def _insist(call: Callable[[], Call[T]]) -> T:
 
 
 def _connections(settings: Settings, url: str) -> HTTPXRequest:
-    issuers = settings.env.get("SSL_CERT_FILE")
+    issuers = tls_context(settings) if settings.env.get("SSL_CERT_FILE") else True
     return HTTPXRequest(
         read_timeout=SECONDS,
         write_timeout=SECONDS,
         connect_timeout=SECONDS,
         pool_timeout=SECONDS,
         proxy=Http(settings.env).proxy_for(url) or None,
-        httpx_kwargs={"trust_env": False, "verify": ssl.create_default_context(cafile=issuers) if issuers else True},
+        httpx_kwargs={"trust_env": False, "verify": issuers},
     )
