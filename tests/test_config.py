@@ -90,6 +90,13 @@ def test_an_edit_that_would_reach_other_entries_through_an_anchor_is_refused(inf
     assert path.read_text() == text
 
 
+def test_an_edit_keeps_a_projects_file_private(infer):
+    (path := write(infer.workspace / ".infer/agents.yaml", "# mine\n")).chmod(0o600)
+    infer("trust")
+    infer("agents", "add", "a", "http://localhost:1")
+    assert ("agents:" in path.read_text(), path.stat().st_mode & 0o777) == (True, 0o600)
+
+
 def test_a_key_goes_to_the_file_of_its_section_if_there_is_one(infer):
     path = infer.configure("# mine\n", "prompts.yaml")
     infer("config", "set", "agent.system_prompt", "Be brief.")

@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
-from infer.host.files import locked, write_private
 from infer.host.settings import values
-from infer.host.settings.documents import parse_mapping, read_text
+from infer.host.settings.documents import parse_mapping
+from infer.host.settings.editing import held, save
 from infer.host.settings.layers import Settings
+from infer.host.settings.places import SettingsFile
 from infer.host.settings.schema import SCHEMA
-from infer.host.settings.trust import own_change
 
 ROW = SCHEMA["agents.agents"]
 PRESET_PORTS = {
@@ -129,20 +129,13 @@ def _editing(settings: Settings, path: Path) -> Iterator[list[Json]]:
     yaml, saved = YAML(), io.StringIO()
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.preserve_quotes, yaml.width = True, 4096
-    is_personal = path.parent == settings.home / ".infer"
-    if not is_personal and settings.untrusted:
+    if path.parent != settings.home / ".infer" and settings.untrusted:
         raise InferError("This project is not trusted. Run `infer trust`, or use --userspace.")
-    try:
-        with locked(settings.home / ".infer/locks/settings"):
-            text = read_text(path) if path.exists() else ""
-            document = yaml.load(text if parse_mapping(path, text) else f"{text}\nagents:\n".lstrip())
-            agents = document["agents"] = document.get("agents") or []
-            if not isinstance(agents, list) or not all(isinstance(each, dict) for each in agents):
-                raise InferError(f"In {path}, `agents` must be a list of records. Correct the file.")
-            yield agents
-            yaml.dump(document, saved)
-            newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
-            with own_change(settings, path):
-                write_private(path, saved.getvalue().replace("\n", newline), 0o600 if is_personal else 0o666)
-    except OSError as error:
-        raise InferError(f"Cannot write {path}: {error.strerror}.") from None
+    with held(settings, file := SettingsFile(path, ("agents",))) as text:
+        document = yaml.load(text if parse_mapping(path, text) else f"{text}\nagents:\n".lstrip())
+        agents = document["agents"] = document.get("agents") or []
+        if not isinstance(agents, list) or not all(isinstance(each, dict) for each in agents):
+            raise InferError(f"In {path}, `agents` must be a list of records. Correct the file.")
+        yield agents
+        yaml.dump(document, saved)
+        save(settings, file, saved.getvalue())

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from infer.core.errors import InferError
@@ -36,22 +36,25 @@ def remove_setting(settings: Settings, file: SettingsFile, key: Key) -> bool:
 
 
 def _edit(settings: Settings, file: SettingsFile, plan: Callable[[dict[str, Any]], Changes]) -> bool:
-    path = file.path
+    with held(settings, file) as text:
+        data = parse_mapping(file.path, text)
+        if not (changes := plan(data)):
+            return False
+        for spelling, value in changes.items():
+            data = _changed(data, spelling, value)
+        is_json = file.path.suffix == ".json"
+        save(settings, file, json.dumps(data, indent=2) + "\n" if is_json else _splice(file, text, changes, data))
+        return True
+
+
+@contextmanager
+def held(settings: Settings, file: SettingsFile) -> Iterator[str]:
+    """The file's text, which no other infer changes until the block ends. Call `save` within it."""
     try:
         with locked(settings.home / ".infer/locks/settings"):
-            text = read_text(path) if path.exists() else ""
-            data = parse_mapping(path, text)
-            changes = plan(data)
-            for spelling, value in changes.items():
-                data = _changed(data, spelling, value)
-            if changes:
-                is_json = path.suffix == ".json"
-                _save(
-                    settings, file, json.dumps(data, indent=2) + "\n" if is_json else _splice(file, text, changes, data)
-                )
-            return bool(changes)
+            yield read_text(file.path) if file.path.exists() else ""
     except OSError as error:
-        raise InferError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InferError(f"Cannot write {file.path}: {error.strerror}.") from None
 
 
 def _changed(data: Any, spelling: Key, value: Any) -> Any:
@@ -84,7 +87,8 @@ def _leaves(data: Any, within: Key = ()) -> Iterator[tuple[Key, Any]]:
         yield within, data
 
 
-def _save(settings: Settings, file: SettingsFile, text: str) -> None:
+def save(settings: Settings, file: SettingsFile, text: str) -> None:
+    """It keeps its line ends, and a project's keeps its mode and the user's trust."""
     path, project = file.path, settings.project
     in_project = file in project.files or path.parent == project.infer_folder
     if in_project and not settings.trusted_project and not path.resolve().is_relative_to(project.folder.resolve()):
