@@ -97,6 +97,13 @@ def test_an_edit_keeps_a_projects_file_private(infer):
     assert ("agents:" in path.read_text(), path.stat().st_mode & 0o777) == (True, 0o600)
 
 
+@pytest.mark.parametrize("form", ["[%s]", "{<<: [%s]}"])
+def test_aliases_that_multiply_are_refused(infer, form):
+    lines = (f"a{n}: &a{n} " + form % ", ".join([f"*a{n - 1}"] * 9) for n in range(1, 20))
+    write(infer.workspace / ".infer/config.yaml", "\n".join(["a0: &a0 {x: 1}", *lines]))
+    assert "aliases repeat too much" in infer("hi", status=1, timeout=20).stderr
+
+
 def test_a_key_goes_to_the_file_of_its_section_if_there_is_one(infer):
     path = infer.configure("# mine\n", "prompts.yaml")
     infer("config", "set", "agent.system_prompt", "Be brief.")

@@ -26,6 +26,7 @@ FOREIGN = """
     tools.bash.background_shells tools.edit.strict_whitespace tools.grep.backend tools.web_fetch.cache
     web.servers web.ssh web.tmux
 """
+MAX_REPEATED = 1_000_000  # characters and items that a YAML file's aliases may add to it
 
 
 class Entry(NamedTuple):
@@ -74,6 +75,8 @@ def _parse_yaml(path: Path, text: str) -> Any:
     from ruamel.yaml.error import YAMLError
 
     try:
+        if "&" in text and "*" in text:
+            _check_aliases(YAML(typ="safe", pure=True).compose(text), len(text) + MAX_REPEATED)
         return json.loads(json.dumps(YAML(typ="safe", pure=True).load(text), default=str))
     except (LookupError, AttributeError):  # the parser's answer to such as `!!bool maybe`
         raise InferError(f"{path}: not valid YAML (a value does not fit its !!tag). Correct the file.") from None
@@ -83,6 +86,17 @@ def _parse_yaml(path: Path, text: str) -> Any:
         problem = str(getattr(error, "problem", None) or error).splitlines()[0].partition(" with value")[0]
         place = f"{path}, line {mark.line + 1}" if mark else path
         raise InferError(f"{place}: not valid YAML ({problem}). Correct the file.") from None
+
+
+def _check_aliases(root: Any, room: int) -> None:
+    """Aliases of aliases can make a few lines stand for gigabytes."""
+    waiting = [root] if root else []
+    while waiting:
+        node = waiting.pop()
+        if (room := room - len(node.value)) < 0:
+            raise ValueError("its aliases repeat too much")
+        if node.id != "scalar":
+            waiting += node.value if node.id == "sequence" else [part for pair in node.value for part in pair]
 
 
 def read_settings(home: Path, path: Path, section: Key) -> tuple[dict[Key, Any], str]:
