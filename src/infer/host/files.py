@@ -1,5 +1,6 @@
 """Files that several processes share: atomic writes, locks, and results cached until their sources change."""
 
+import fcntl
 import json
 import os
 import time
@@ -45,12 +46,19 @@ def write_private(path: Path, content: str | bytes, mode: int = 0o600) -> None:
 @contextmanager
 def locked(path: Path, wait: bool = True) -> Iterator[None]:
     """Hold the lock file `path` against other threads and processes. Without `wait`, raises BlockingIOError."""
-    import fcntl
-
     make_private_folder(path.parent)
-    with open(path, "ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    with open(path, "ab") as file, holding(file.fileno(), wait):
         yield
+
+
+@contextmanager
+def holding(descriptor: int, wait: bool = True) -> Iterator[None]:
+    """As `locked`, for a file that is open."""
+    fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    try:
+        yield
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough while a child that was just forked shares it
 
 
 def cached(home: Path, name: str, sources: Iterable[Path], derive: Callable[[], T], version: Any = "") -> T:

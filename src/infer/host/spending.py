@@ -3,7 +3,6 @@
 Each line carries the day's total so far, so that checking a cap reads the end of the file and no more.
 """
 
-import fcntl
 import json
 import os
 import time
@@ -15,6 +14,7 @@ from typing import Any
 from infer.core.context import Settings
 from infer.core.messages import Message
 from infer.core.usage import FIGURES, Totals, is_figures, totals, totals_by_model
+from infer.host.files import holding
 
 TAIL_BYTES = 1024
 
@@ -56,10 +56,9 @@ class Ledger:
                 folder.mkdir(0o700, exist_ok=True)
             file = os.open(path, flags, 0o600)
         try:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield file
+            with holding(file):
+                yield file
         finally:
-            fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough while a child that was just forked shares it
             os.close(file)
 
 

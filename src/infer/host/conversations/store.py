@@ -1,6 +1,5 @@
 """One user's saved conversations, in any type of store; and the default type, a folder of JSONL files."""
 
-import fcntl
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +12,7 @@ from infer.core.errors import InferError, UsageError
 from infer.core.log import Log
 from infer.core.messages import Message
 from infer.host.conversations.file import ConversationFile
-from infer.host.files import write_private
+from infer.host.files import holding, write_private
 from infer.host.users import first_user
 
 if TYPE_CHECKING:
@@ -220,9 +219,6 @@ def _ordered(folder: Path) -> list[str]:
 
 @contextmanager
 def _held_index(folder: Path) -> Iterator[BinaryIO]:
-    with open(folder / "index", "a+b", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as index:
-        fcntl.flock(index, fcntl.LOCK_EX)
-        try:
-            yield index
-        finally:
-            fcntl.flock(index, fcntl.LOCK_UN)  # a child that was just forked would keep it past the close
+    descriptor = os.open(folder / "index", os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+    with open(descriptor, "a+b", buffering=0) as index, holding(descriptor):
+        yield index
