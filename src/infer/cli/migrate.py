@@ -8,7 +8,7 @@ from infer.cli.listing import print_listing
 from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.host.conversations.databases.choice import locate, upgrade
-from infer.host.conversations.store import Folder, check_version
+from infer.host.conversations.folder import Folder, check_version
 
 FLAGS = [Flag("--status", "Only show which migrations are applied")]
 

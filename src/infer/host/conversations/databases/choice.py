@@ -9,7 +9,8 @@ from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.host import extras
 from infer.host.conversations.databases.database import TIMEOUT, Database, bad_url, check_url
-from infer.host.conversations.store import check_version, sqlite_path
+from infer.host.conversations.folder import check_version
+from infer.host.conversations.store import sqlite_path
 
 TYPES = ("jsonl", "sqlite", "postgres", "redis", "memory")
 _OPENING = threading.Lock()
