@@ -41,6 +41,18 @@ def test_a_password_command_that_fails_is_named(infer):
     assert "contacts.password_command failed" in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("command", [["sleep", 0], "printf '\\377'"])
+def test_an_odd_password_command_still_runs(infer, command):
+    infer.configure({"a": {"contacts": {"server": "http://127.0.0.1:1", "password_command": command}}}, "users.yaml")
+    done = infer("tools", "execute", "contacts_search", '{"query": "x"}', status=1)
+    assert "The contacts server failed" in done.stdout + done.stderr
+
+
+def test_a_timezone_from_a_variable_is_checked(infer):
+    infer.configure({"a": {"timezone": "${ZONE}"}}, "users.yaml")
+    assert "unknown timezone Mars/Base" in infer("hi", env={"ZONE": "Mars/Base"}, status=1).stderr
+
+
 def test_quiet_leaves_the_answer_and_refusals(infer, model):
     model.play(Http("{}", 503, {"Retry-After": "0"}), bash("touch made"), bash("true", escalate="full"), "Over.")
     done = infer("--quiet", "go", status=3)

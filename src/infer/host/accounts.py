@@ -41,13 +41,13 @@ class Accounts:
         import shlex
         import subprocess
 
-        line = command if isinstance(command, str) else shlex.join(command)
+        line = shlex.join(map(str, command)) if isinstance(command, list) else str(command)
         try:
             done = subprocess.run(
                 line,
                 shell=True,
                 capture_output=True,
-                text=True,
+                errors="replace",
                 check=True,
                 env=env,
                 cwd=self._ctx.settings.home,

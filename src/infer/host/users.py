@@ -3,9 +3,11 @@
 import json
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from infer.core.context import Settings, User
 from infer.core.errors import InferError, UsageError
+from infer.core.messages import Json
 from infer.host.files import cached, write_private
 from infer.host.settings.documents import read_mapping
 from infer.host.settings.values import expand
@@ -71,14 +73,20 @@ def all_users(settings: Settings) -> dict[str, User]:
         for name, entry in entries.items():
             if not isinstance(entry, dict):
                 raise InferError(f"{path}: {name} must be a user's name, with keys such as `timezone` below it.")
-            if not is_zone(str(zone := entry.get("timezone") or "")):
-                raise InferError(f"{path}: {name} has the unknown timezone {zone}. Use a name such as Europe/Prague.")
+            _check_zone(path, name, entry)
         return entries
 
-    entries = expand(
-        cached(settings.home, "users", [path], read), lambda name, default: settings.env.get(name) or default or ""
-    )
+    written = cached(settings.home, "users", [path], read)
+    entries = expand(written, lambda name, default: settings.env.get(name) or default or "")
+    for name, entry in entries.items():
+        if entry.get("timezone") != written[name].get("timezone"):
+            _check_zone(path, name, entry)
     return {name: User(name, entry.get("timezone") or "", entry) for name, entry in entries.items()}
+
+
+def _check_zone(path: Path, name: str, entry: Json) -> None:
+    if not is_zone(str(zone := entry.get("timezone") or "")):
+        raise InferError(f"{path}: {name} has the unknown timezone {zone}. Use a name such as Europe/Prague.")
 
 
 def is_zone(name: str) -> bool:

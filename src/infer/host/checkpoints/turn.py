@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 
 from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
@@ -15,6 +16,7 @@ from infer.host.checkpoints.versions import UNKNOWN, Copier, is_saved
 from infer.host.checkpoints.watchers import lease, set_watching, settle, watchers
 from infer.host.sandbox.boundary import Boundary, within
 from infer.host.sandbox.shell import Shell
+from infer.host.settings.places import absolute
 
 
 class Turn:
@@ -135,10 +137,8 @@ def _targets(ctx: Context, path: str) -> set[str]:
     """A tool may act on a link or on what it points to. It cannot act where it may not write."""
     if "\0" in path:
         return set()
-    if path == "~" or path.startswith("~/"):
-        path = f"{ctx.settings.home}{path[1:]}"
     workspace = os.path.realpath(ctx.workspace)
-    parent, name = os.path.split(os.path.normpath(os.path.join(workspace, path)))
+    parent, name = os.path.split(os.path.normpath(absolute(path, ctx.settings.home, Path(workspace))))
     itself = os.path.join(os.path.realpath(parent), name)
     targets = {itself} if os.path.islink(itself) and within(itself, workspace) else set()
     with suppress(ToolError):

@@ -58,7 +58,7 @@ def file_for(key: Key, folder: Path) -> SettingsFile:
 
 
 def absolute(path: str, home: Path, workspace: Path) -> Path:
-    return home / path[2:] if path == "~" or path.startswith("~/") else workspace / path
+    return home / path[1:].lstrip("/") if path == "~" or path.startswith("~/") else workspace / path
 
 
 def _settings_among(documents: list[Path]) -> list[SettingsFile]:
