@@ -53,7 +53,8 @@ def carry_conversation(move: Move, name: str, entries: list[Message], project: P
         saved.append(*entries)
         saved.backdate(int(updated * 1e9))
 
-    move.carry(what, list(map(line_of, entries)), list(map(line_of, ours[: len(entries)])) or None, write)
+    theirs = list(map(line_of, entries)) if ours else None
+    move.carry(what, theirs, list(map(line_of, ours[: len(entries)])) or None, write)
 
 
 def _complete(entries: list[Message], project: Path) -> None:
