@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from infer.core.errors import InferError
 from infer.host.ripgrep import ripgrep
 
 PATIENCE = 3
@@ -13,14 +14,14 @@ PATIENCE = 3
 
 def list_files(folder: Path, hidden: bool = True) -> list[str]:
     """Relative paths, without those that git ignores. In a vast folder, those found in a few seconds."""
-    command = [ripgrep(), "--no-config", "--files", "--null", "--glob=!.git", *["--hidden"] * hidden]
     try:
+        command = [ripgrep(), "--no-config", "--files", "--null", "--glob=!.git", *["--hidden"] * hidden]
         found = subprocess.run(
             command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE, check=False
         ).stdout
     except subprocess.TimeoutExpired as unfinished:
         found = unfinished.stdout or b""
-    except OSError:
+    except (OSError, InferError):
         return []
     return found.decode(errors="replace").split("\0")[:-1]
 
