@@ -1,12 +1,14 @@
 """The text that infer says to the model, kept in files."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from infer.core.context import Settings
 from infer.core.errors import InferError
 
 BUILT_IN = Path(__file__).parents[1] / "prompts"
+FIELD = r"\{(\w+)\}"
 SUFFIXES = (".md", ".txt")
 SETTINGS = {  # these prompts can also be replaced in prompts.yaml
     "commit-message": "prompts.git.commit_message.system_prompt",
@@ -28,7 +30,7 @@ class PromptFiles:
 
     def __call__(self, name: str, /, **fields: object) -> str:
         text = (self._from_settings(name) or self._file_of(name).read_text("utf-8-sig", "replace")).strip()
-        return re.sub(r"\{(\w+)\}", lambda field: str(fields.get(field[1], field[0])), text) if fields else text
+        return fill(text, fields) if fields else text
 
     def source_of(self, name: str) -> str:
         if self._from_settings(name):
@@ -41,6 +43,11 @@ class PromptFiles:
     def _file_of(self, name: str) -> Path:
         replacements = files_for(name, self._own) if self._own else []
         return next(filter(Path.is_file, replacements), BUILT_IN / f"{name}.md")
+
+
+def fill(template: str, fields: Mapping[str, object]) -> str:
+    """Braces that name no field stay as they are."""
+    return re.sub(FIELD, lambda field: str(fields.get(field[1], field[0])), template)
 
 
 def files_for(name: str, folder: Path) -> list[Path]:

@@ -8,6 +8,7 @@ from typing import Annotated
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.tools import Effect, tool
+from infer.host.wording import counted
 from infer.kits.search.ripgrep import Ripgrep
 
 DEEPEST, MOST_ENTRIES = 10, 1000
@@ -50,4 +51,4 @@ def _count_files(names: Iterable[str], depth: int) -> Counter[Entry]:
 
 def _line(entry: Entry, files: int) -> str:
     name = entry[-1].encode(errors="replace").decode()
-    return "  " * len(entry) + name + (f" ({files:,} file{'s' * (files != 1)})" if name.endswith("/") else "")
+    return "  " * len(entry) + name + (f" ({counted(files, 'file')})" if name.endswith("/") else "")

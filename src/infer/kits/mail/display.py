@@ -6,6 +6,7 @@ import re
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.host.secrets import Secrets
+from infer.host.wording import shortened
 from infer.kits.files.reading import pdf_pages
 from infer.kits.mail.message import Attachment, Mail
 from infer.kits.mail.text import decoded, from_html
@@ -62,10 +63,6 @@ def page(ctx: Context, text: str, offset: int, length: int) -> str:
     end = offset + min(length or most, most)
     rest = f"\n[{len(text) - end} more characters follow. To go on, read with offset {end}.]" * (len(text) > end)
     return text[offset:end] + rest or f"[The text ends after {len(text)} characters.]"
-
-
-def shortened(text: str, length: int) -> str:
-    return text[:length] + "…" * (len(text) > length)
 
 
 def _named(number: int, attachment: Attachment) -> str:

@@ -7,7 +7,7 @@ from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.host.accounts import language_of
 from infer.host.parallel import for_each
-from infer.kits.mail.display import shortened
+from infer.host.wording import shortened
 from infer.kits.mail.mailboxes import INBOX, Mailboxes
 from infer.kits.mail.message import Mail
 from infer.kits.mail.summaries import CATEGORIES, Verdict, judge

@@ -1,12 +1,12 @@
 """A server's prompts as slash commands named /SERVER:PROMPT."""
 
-import shlex
 from collections.abc import Iterator
 from functools import partial
 
 from infer.core.errors import UsageError
 from infer.core.messages import Json, Message, user
 from infer.core.slash import SlashCommand
+from infer.host.wording import typed_words
 from infer.kits.mcp.content import result_of
 from infer.kits.mcp.listing import safe_name
 from infer.kits.mcp.server import Server
@@ -34,11 +34,7 @@ def _fetch(server: Server, prompt: Json, usage: str, chat: object, text: str) ->
 
 def _arguments(names: list[str], text: str) -> dict[str, str]:
     """By `name=value` or in order. The last one takes the rest."""
-    try:
-        words = shlex.split(text)
-    except ValueError:  # an apostrophe
-        words = text.split()
-    pairs = [word.partition("=") for word in words]
+    pairs = [word.partition("=") for word in typed_words(text)]
     named = {name: value for name, sign, value in pairs if sign and name in names}
     rest = ["".join(pair) for pair in pairs if not (pair[1] and pair[0] in names)]
     left = [name for name in names if name not in named]

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import sys
 from contextlib import suppress
 
 from infer.core.context import Context
@@ -13,18 +12,19 @@ from infer.core.loop import run_call
 from infer.core.messages import Call, Json, nudge, user
 from infer.core.slash import Outcome
 from infer.host.bash.risk import risk_of
+from infer.host.processes import module_command
 from infer.host.programs import run_program, scratch_file
-from infer.host.prompts import built_in_names
+from infer.host.prompts import built_in_names, fill
 from infer.host.sandbox.shell import FULL
 from infer.host.settings.places import absolute
 from infer.host.tables import table
 from infer.host.tool_names import in_our_words
-from infer.kits.shortcuts.templates import command_line, fill
+from infer.host.wording import typed_words
+from infer.kits.shortcuts.templates import command_line
 
 TIMEOUT = 600
 MAX_CAPTURED = 8 * 2**20
 MAX_FIELD = 60_000
-INFER = [sys.executable, "-P", "-m", "infer"]  # without -P, a folder named infer in the workspace would run
 
 
 def run_shortcut(ctx: Context, shortcut: Json, text: str) -> Outcome:
@@ -84,10 +84,13 @@ class Run:
         return result.text
 
     def _line(self) -> str:
-        command = self._shortcut["command"]
-        program = INFER if command == "infer" else [self._place(command) if command[:2] == "~/" else command]
         session = [self._ctx.conversation] if self._shortcut.get("pass_session_id") else []
-        return shlex.join([*program, *self._shortcut["args"], *_words(self._text), *session])
+        return shlex.join([*self._program(), *self._shortcut["args"], *typed_words(self._text), *session])
+
+    def _program(self) -> list[str]:
+        if (command := self._shortcut["command"]) == "infer":
+            return module_command("infer")
+        return [self._place(command) if command.startswith("~/") else command]
 
     def _capture(self) -> str:
         """Stdout alone, and with its middle: it may be JSON."""
@@ -108,14 +111,6 @@ class Run:
 
     def _place(self, path: str) -> str:
         return str(absolute(path, self._ctx.settings.home, self._ctx.workspace))
-
-
-def _words(text: str) -> list[str]:
-    """Quotes group words, unless one stands alone, as in "it's"."""
-    try:
-        return shlex.split(text)
-    except ValueError:
-        return text.split()
 
 
 def _with_input(ctx: Context, prompt: str, fields: dict[str, str]) -> str:

@@ -1,4 +1,4 @@
-"""Filling in `{field}`. In a command line, a value is only ever the whole or a part of one argument."""
+"""Filling in a command line, where a `{field}` is only ever the whole or a part of one argument."""
 
 import os
 import re
@@ -6,17 +6,13 @@ import shlex
 from collections.abc import Mapping
 
 from infer.core.errors import InferError
+from infer.host.prompts import FIELD, fill
 
-FIELD = r"\{(\w+)\}"
 WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+"""
 TOKEN = rf"(?s)(?P<word>{WORD})|(?P<separator>[;&|\n]+)|(?P<gap>[ \t]+|>>?(?:&\d)?|<(?!<))|."
 EVALUATORS = ("eval", "ssh", "su", "watch", "trap", "let", "declare", "[[")
 INTERPRETERS = r"(ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby"
 TEXT_OPTIONS = {"git": ("-m", "-am", "--message"), "gh": ("--title", "--body")}
-
-
-def fill(template: str, fields: Mapping[str, str]) -> str:
-    return re.sub(FIELD, lambda field: fields.get(field[1], field[0]), template)
 
 
 def command_line(template: str, fields: Mapping[str, str]) -> str:

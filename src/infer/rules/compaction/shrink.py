@@ -13,6 +13,7 @@ from infer.core.todos import checklist, todos_of
 from infer.core.tokens import request_tokens, tokens_in
 from infer.host.excerpts import clipped, fair_share
 from infer.host.meter import Meter, size_of
+from infer.host.wording import counted
 from infer.rules.compaction.summary import excerpts_of, summary_of
 
 WORTH_MASKING = 60  # tokens
@@ -69,7 +70,7 @@ class Shrinking:
             return ""
         if texts := {self._ctx.log.name_of(e): masks[e] for e, _ in self._ctx.log.rows if e in masks}:
             self._ctx.record(note("mask", texts=texts, loads=["recall"]))
-            done.append(f"masked {_count(len(texts), 'output')}")
+            done.append(f"masked {counted(len(texts), 'output')}")
         sizes = f"from {self._used:,} to about {self._meter.used():,} tokens"
         return f"Compacted the context {sizes}: {' and '.join(done)}." if done else ""
 
@@ -127,7 +128,7 @@ class Shrinking:
 
     def _stand_in(self, hidden: list[Row], instructions: str, may_excerpt: bool) -> tuple[str, str]:
         """The text that would replace the rows, and the words that report it."""
-        messages = _count(len(hidden), "message")
+        messages = counted(len(hidden), "message")
         limit = max(min(self._ctx.settings["compact.summary_max_tokens"], self._room // 5), SHORTEST_SUMMARY)
         window = int(max(self._window, 2 * LEAST_ROOM))
         try:
@@ -163,7 +164,3 @@ def _within(steps: Iterable[Step], messages: int, tokens: int) -> list[Step]:
 
 def _size(rows: list[Row]) -> int:
     return sum(size_of(row.message) for row in rows)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
