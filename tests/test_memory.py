@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from infer.app.importing.people import merge_memory
 from infer.core.context import User
 from infer.host.frontmatter import read_frontmatter
 from infer.host.settings.load import load
-from infer.kits.memory.api import import_webfetch, look_up
+from infer.kits.memory.display import look_up
 from infer.kits.memory.notes import Note
 from support.command import write
 from support.model import bash, call
@@ -163,7 +164,7 @@ def test_importing_twice_keeps_every_episode_once(home, workspace, folder):
     settings, user = load(workspace, {"HOME": str(home)}, {}), User("", "", {})
     episodes = [{"id": f"ep_{n}", "ts": "2026-01-01T00:00:00Z", "context": "t:a", "summary": "s"} for n in range(501)]
     content = {"entities": {"t:a": {"type": "topic", "facts": ["one"], "tags": None}}, "episodes": episodes}
-    assert [import_webfetch(settings, user, content) for _ in range(2)] == [(1, 501)] * 2
+    assert [merge_memory(settings, user, content) for _ in range(2)] == [(1, 501)] * 2
     assert "481 older episodes" in look_up(settings, user, "t:a")
 
 

@@ -4,16 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from infer.app.importing.move import KEPT, Item, Move, reading
-from infer.core.context import User
+from infer.core.context import Settings, User
 from infer.core.messages import Json
 from infer.host.personal import is_switched_on
 from infer.host.settings.documents import read_mapping
 from infer.host.settings.editing import write_setting
 from infer.host.settings.places import SettingsFile, absolute
 from infer.host.users import all_users, is_zone
-from infer.kits.memory.api import import_webfetch
 from infer.kits.memory.store import Memory
-from infer.kits.userinfo.store import Owner, editing, entries_of
+from infer.kits.userinfo.store import editing, entries_of
 
 
 def carry_users(move: Move, users: dict[str, Json], folder: Path) -> None:
@@ -64,19 +63,34 @@ def _bring_memory(move: Move, user: User, content: Json) -> None:
         if missing := [fact for fact in facts if " ".join(fact.split()) not in text]:
             move.items.append(Item(KEPT, f"memory of {user.name}: {name}", f"facts that yours lacks: {len(missing)}"))
     episodes = [episode for episode in episodes if episode["id"] not in known]
-    write = partial(import_webfetch, move.own, user, {"entities": entities, "episodes": episodes})
+    write = partial(merge_memory, move.own, user, {"entities": entities, "episodes": episodes})
     counts = f"entities: {len(entities)}, episodes: {len(episodes)}"
     move.carry(f"memory of {user.name}", {}, None if entities or episodes else {}, write, counts)
 
 
-def _bring_userinfo(move: Move, user: User, content: Json) -> None:
-    whose = Owner(move.own, user)
+def merge_memory(settings: Settings, user: User, content: Json) -> tuple[int, int]:
+    """Merge the content of ai-webfetch's memory.json; a second time adds nothing. How many entities and episodes."""
+    memory = Memory(settings, user)
+    entities, episodes = content.get("entities") or {}, content.get("episodes") or []
+    for entity_id, entity in entities.items():
+        same = {
+            key: entity[key] for key in ("name", "facts", "tags", "relations", "created", "updated") if entity.get(key)
+        }
+        memory.store(entity_id, kind=entity.get("type") or "", **same)
+    for episode in episodes:
+        same = {key: episode[key] for key in ("context", "tags", "ts") if episode.get(key)}
+        memory.add_episode(
+            episode.get("summary") or "", kind=episode.get("type") or "chat", known_as=episode["id"], **same
+        )
+    return len(entities), len(episodes)
 
+
+def _bring_userinfo(move: Move, user: User, content: Json) -> None:
     def write(key: str, entry: Json) -> None:
-        with editing(whose) as entries:
+        with editing(move.own, user) as entries:
             entries[key] = entry
 
-    ours = entries_of(whose)
+    ours = entries_of(move.own, user)
     for key, entry in (content.get(user.name) or {}).items():
         move.carry(f"userinfo of {user.name}: {key}", entry, ours.get(key), partial(write, key, {**entry}))
 

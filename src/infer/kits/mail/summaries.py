@@ -11,7 +11,7 @@ from infer.host.excerpts import clipped, fair_share
 from infer.kits.mail.display import body_of, heading_of
 from infer.kits.mail.mailboxes import Mailboxes
 from infer.kits.mail.message import Mail
-from infer.kits.memory.api import look_up
+from infer.kits.memory.display import look_up
 
 CATEGORIES = {
     "important": "Important",

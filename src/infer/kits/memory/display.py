@@ -1,8 +1,12 @@
 """Notes as the model and the user read them."""
 
+from infer.core.context import Settings, User
 from infer.host.letters import folded
+from infer.host.personal import is_switched_on
+from infer.host.wording import shortened
 from infer.kits.memory.catalog import terms_of
 from infer.kits.memory.notes import Note
+from infer.kits.memory.store import Memory
 
 FACTS_IN_A_HIT = 5
 FACT_CHARS = 300
@@ -14,12 +18,20 @@ def hits(notes: list[Note], query: str) -> str:
     terms, lines = terms_of(query), []
     for note in notes:
         facts = sorted(note.facts, key=lambda fact: -sum(map(folded(fact).__contains__, terms)))
-        lines += [_heading(note), *(f"- {_shortened(fact)}" for fact in facts[:FACTS_IN_A_HIT])]
+        lines += [_heading(note), *(f"- {shortened(fact, FACT_CHARS)}" for fact in facts[:FACTS_IN_A_HIT])]
         lines += [f"({len(facts) - FACTS_IN_A_HIT} more facts)"] * (len(facts) > FACTS_IN_A_HIT)
     return "\n".join(lines)
 
 
-def in_full(entity: Note | None, episodes: list[Note]) -> str:
+def look_up(settings: Settings, user: User, entity_id: str) -> str:
+    """An entity and its recent episodes as text. Empty if nothing is known, or memory is off."""
+    if is_switched_on("memory", settings, user) is False:
+        return ""
+    memory = Memory(settings, user)
+    return _in_full(memory.entity(entity_id), memory.episodes_of(entity_id))
+
+
+def _in_full(entity: Note | None, episodes: list[Note]) -> str:
     lines = [_heading(entity), entity.body, *map(_relation, entity.relations)] if entity else []
     lines += [f"Episode {_heading(episode)}: {episode.body}" for episode in episodes[:RECENT_EPISODES]]
     if older := episodes[RECENT_EPISODES:]:
@@ -38,7 +50,3 @@ def _relation(relation: object) -> str:
     if isinstance(relation, dict):
         relation = f"{relation.get('rel')} -> {relation.get('target')}"
     return f"Relation: {relation}"
-
-
-def _shortened(fact: str) -> str:
-    return fact[:FACT_CHARS] + "…" * (len(fact) > FACT_CHARS)

@@ -5,9 +5,8 @@ from typing import Annotated, TypedDict
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.tools import Effect, tool
-from infer.kits.memory.api import look_up
 from infer.kits.memory.catalog import label
-from infer.kits.memory.display import hits
+from infer.kits.memory.display import hits, look_up
 from infer.kits.memory.store import Memory
 
 MOST_HITS = 100

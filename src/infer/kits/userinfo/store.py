@@ -3,9 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
-from infer.core.context import Context, Settings, User
+from infer.core.context import Settings, User
 from infer.core.errors import InferError
 from infer.core.messages import Json
 from infer.host.files import locked, write_private
@@ -16,32 +15,25 @@ from infer.host.users import all_users, first_user
 NAMELESS = "default"
 
 
-class Owner(NamedTuple):
-    """Whose preferences they are, where there is no conversation."""
-
-    settings: Settings
-    user: User
-
-
-def entries_of(ctx: Context | Owner) -> dict[str, Json]:
-    return _section(ctx, _read(ctx))
+def entries_of(settings: Settings, user: User) -> dict[str, Json]:
+    return _section(settings, user, _read(settings, user))
 
 
 @contextmanager
-def editing(ctx: Context | Owner) -> Iterator[dict[str, Json]]:
-    with locked(ctx.settings.home / ".infer/cache/userinfo.lock"):
-        content = _read(ctx)
-        yield _section(ctx, content)
+def editing(settings: Settings, user: User) -> Iterator[dict[str, Json]]:
+    with locked(settings.home / ".infer/cache/userinfo.lock"):
+        content = _read(settings, user)
+        yield _section(settings, user, content)
         text = json.dumps(content, ensure_ascii=False, indent=2) + "\n"
-        write_private(place_of("userinfo", ctx.settings, ctx.user), text.encode(errors="replace"))
+        write_private(place_of("userinfo", settings, user), text.encode(errors="replace"))
 
 
 def listed(entries: dict[str, Json]) -> str:
     return "\n".join(f"  {key}: {entry.get('value', '')}" for key, entry in entries.items())
 
 
-def _read(ctx: Context | Owner) -> dict[str, dict[str, Json]]:
-    path = place_of("userinfo", ctx.settings, ctx.user)
+def _read(settings: Settings, user: User) -> dict[str, dict[str, Json]]:
+    path = place_of("userinfo", settings, user)
     try:
         content = json.loads((read_text(path).strip() if path.exists() else "") or "{}")
     except json.JSONDecodeError as error:
@@ -55,12 +47,12 @@ def _holds_objects(value: object) -> bool:
     return isinstance(value, dict) and all(isinstance(each, dict) for each in value.values())
 
 
-def _section(ctx: Context | Owner, content: dict[str, dict[str, Json]]) -> dict[str, Json]:
+def _section(settings: Settings, user: User, content: dict[str, dict[str, Json]]) -> dict[str, Json]:
     """The first user keeps what they had before they had a name, or before they left it behind."""
-    name = ctx.user.name or NAMELESS
-    if name not in content and ctx.user.name in ("", first_user(ctx.settings)):
+    name = user.name or NAMELESS
+    if name not in content and user.name in ("", first_user(settings)):
         if NAMELESS in content:
             name = NAMELESS
-        elif len(content) == 1 and not all_users(ctx.settings):
+        elif len(content) == 1 and not all_users(settings):
             (name,) = content
     return content.setdefault(name, {})

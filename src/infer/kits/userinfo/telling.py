@@ -35,7 +35,7 @@ class TellUserinfo(Rule):
 def _at_start(ctx: Context) -> dict[str, Json]:
     """A damaged file does not keep a conversation from starting."""
     try:
-        return entries_of(ctx)
+        return entries_of(ctx.settings, ctx.user)
     except InferError as error:
         ctx.notify(str(error))
         return {}

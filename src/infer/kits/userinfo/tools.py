@@ -21,7 +21,7 @@ def userinfo_set(
     if not key.strip():
         raise ToolError("The key is empty. Give a name such as preferred_name.")
     flags = {name: flag for name, flag in (("in_prompt", in_prompt), ("only_for", only_for)) if flag is not None}
-    with editing(ctx) as entries:
+    with editing(ctx.settings, ctx.user) as entries:
         entry = entries.get(key, {}) | {"value": value} | flags
         entries[key] = {name: each for name, each in entry.items() if each or name == "value"}
     return f"Set {key}."
@@ -30,19 +30,20 @@ def userinfo_set(
 @tool(Effect.READS)
 def userinfo_get(ctx: Context, key: str) -> Json:
     """One stored preference."""
-    return {"key": key} | _entry(entries_of(ctx), key)
+    return {"key": key} | _entry(entries_of(ctx.settings, ctx.user), key)
 
 
 @tool(Effect.READS)
 def userinfo_list(ctx: Context, full: Annotated[bool, "with in_prompt and only_for"] = False) -> Json | str:
     """The user's stored preferences."""
-    return {key: entry if full else entry.get("value") for key, entry in entries_of(ctx).items()} or "None are stored."
+    entries = entries_of(ctx.settings, ctx.user)
+    return {key: entry if full else entry.get("value") for key, entry in entries.items()} or "None are stored."
 
 
 @tool(Effect.REMEMBERS)
 def userinfo_delete(ctx: Context, key: str) -> str:
     """Delete a stored preference."""
-    with editing(ctx) as entries:
+    with editing(ctx.settings, ctx.user) as entries:
         _entry(entries, key)
         del entries[key]
     return f"Deleted {key}."
