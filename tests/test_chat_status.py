@@ -3,6 +3,7 @@
 import subprocess
 
 from infer.app.status_line import short
+from support.command import write
 
 
 def bar(screen):
@@ -20,6 +21,14 @@ async def test_indicators_appear_when_they_have_something_to_say(chat, infer):
         assert "↑" in bar(screen)
         await screen.pilot.resize_terminal(32, 24)
         await screen.until(lambda: bar(screen).endswith("%"))
+
+
+async def test_the_bar_counts_only_the_mcp_servers_that_are_on(chat, infer):
+    write(infer.home / ".infer/mcp.json", '{"on": {"command": "true"}, "off": {"command": "true", "disabled": true}}')
+    async with chat(**{"chat.status_bar.indicators.tools": False}) as screen:
+        assert bar(screen).endswith("MCP 0/1")
+        await screen.enter("/mcp disable on")
+        await screen.until(lambda: "MCP" not in bar(screen))
 
 
 async def test_the_mode_shows_even_without_the_bar(chat):

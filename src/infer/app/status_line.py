@@ -1,6 +1,5 @@
 """A conversation at a glance. Any thread may look: it starts nothing, and reads each entry of the log once."""
 
-import re
 from operator import add
 
 from infer.core.context import Context
@@ -8,9 +7,11 @@ from infer.core.usage import Totals, totals
 from infer.host import a2a_agents
 from infer.host.git import find_repository
 from infer.host.meter import Meter
+from infer.host.prompts import fill
 from infer.host.settings.schema.chat import DEFAULT_THEME
 from infer.host.tables import plain
 from infer.host.terminal import harmless
+from infer.host.wording import counted
 
 BAR_CELLS = 5
 
@@ -45,7 +46,7 @@ class Status:
         ctx, spent = self.ctx, self._spent()
         limit, shell, tasks = ctx.settings["agent.max_tokens"], ctx.peek("Shell"), ctx.peek("Tasks")
         jobs = list(shell.jobs.values()) if shell else []
-        servers = list(vars(servers).get("all", {}).values()) if (servers := ctx.peek("Servers")) else []
+        servers = mcp.in_toolbox if (mcp := ctx.peek("Servers")) else []
         repository = find_repository(ctx.workspace)
         texts = {
             "model": ctx.model.name,
@@ -77,7 +78,7 @@ class Status:
             "state": state,
             "state_badge": state and f"[{state}]",
         }
-        return harmless(re.sub(r"{(\w+)}", lambda at: fields.get(at[1], at[0]), self.ctx.settings["status_line"]))
+        return harmless(fill(self.ctx.settings["status_line"], fields))
 
     def _spent(self) -> Totals:
         new = self.ctx.log.entries[self._counted :]
@@ -100,4 +101,4 @@ def short(number: int) -> str:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number > 1)}" if number else ""
+    return counted(number, noun) if number else ""

@@ -50,15 +50,19 @@ def read_entries(ctx: Context) -> Iterator[Entry]:
     for fields in settings["mcp.servers"]:
         if fields.get("name"):
             yield Entry(fields["name"], fields | {"disabled": not settings["mcp.enabled"]})
-    files = [own_file(settings), *([settings.trusted_project / ".mcp.json"] if settings.trusted_project else [])]
-    files = [file for file in files if os.path.isfile(file)]
-    if settings["mcp.config"]:
-        files = [*files[1:], files[0]] if own_file(settings) in files else [*files, own_file(settings)]
-    for file in files:
+    for file in _files(settings):
         try:
             yield from (Entry(name, fields, file) for name, fields in servers_in(file)[1].items())
         except InferError as error:
             ctx.notify(str(error))
+
+
+def _files(settings: Settings) -> list[Path]:
+    """A file that the user named beats the project's, and is missed if it is not there."""
+    project = [settings.trusted_project / ".mcp.json"] if settings.trusted_project else []
+    if settings["mcp.config"]:
+        return [*filter(os.path.isfile, project), own_file(settings)]
+    return list(filter(os.path.isfile, [own_file(settings), *project]))
 
 
 def servers_in(file: Path) -> tuple[tuple[str, ...], dict[str, Json]]:

@@ -32,7 +32,7 @@ class Unreachable(ToolError):
 class Server:
     def __init__(self, ctx: Context, entry: Entry) -> None:
         self.ctx, self.entry, self.name = ctx, entry, entry.name
-        self.stem = safe_name(entry.name) + "__"
+        self.kit_name, self.stem = KIT_PREFIX + entry.name, safe_name(entry.name) + "__"
         self.failure = ""  # while it is set, no new attempt is made: each could take the whole timeout
         self._connection: Connection | None = None
         self._connecting = threading.Lock()
@@ -52,7 +52,7 @@ class Server:
         summary = self.entry.fields.get("description") or f"the MCP server {self.name}"
         summary = " ".join(f"{summary!s:.200} {examples and f'({examples}, ...)'}".split())
         prefix = self.stem if names is None else ""
-        return Kit(KIT_PREFIX + self.name, names or (), self._open, summary, resident, prefix)
+        return Kit(self.kit_name, names or (), self._open, summary, resident, prefix)
 
     def tools(self) -> list[Tool]:
         from infer.kits.mcp.tools import tools_in

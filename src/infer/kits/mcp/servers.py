@@ -1,7 +1,5 @@
 """The servers of one conversation, and which of them are on."""
 
-from functools import cached_property
-
 from infer.core.context import Context
 from infer.core.errors import UsageError
 from infer.core.kits import Kit
@@ -18,17 +16,22 @@ class Servers:
         self._named_only = False
         self._reported: set[str] = set()
         self._known: dict[str, Server] = {}
+        self._is_read = False
         self.unloaded: set[str] = set()
         overrides = ctx.user.details.get("mcp")
         self._overrides: dict[str, bool] = overrides if isinstance(overrides, dict) else {}
 
-    @cached_property
+    @property
     def all(self) -> dict[str, Server]:
-        """Without those that users.yaml keeps from this user."""
-        configured = () if is_kept_out(self._ctx.settings) else read_entries(self._ctx)
-        entries = (entry for entry in configured if self._overrides.get(entry.name) is not False)
-        self._known = {entry.name: Server(self._ctx, entry) for entry in entries}
+        """The files are read when they are first needed."""
+        if not self._is_read:
+            self._read()
         return self._known
+
+    @property
+    def in_toolbox(self) -> list[Server]:
+        """Those that the model is offered. Any thread may ask: it reads nothing."""
+        return [server for server in self._known.values() if server.kit_name in self._ctx.tools.kits]
 
     def find(self, name: str) -> Server:
         if self._overrides.get(name) is False:
@@ -67,22 +70,15 @@ class Servers:
         if not (self._offers and self._ctx.settings["tools.enabled"]):
             return False
         toolbox = self._ctx.tools
-        before = toolbox.kits
+        before, had = toolbox.kits, self.in_toolbox
         toolbox.kits = {name: kit for name, kit in before.items() if not name.startswith(KIT_PREFIX)} | self._kits()
-        for name, server in self._known.items():
-            if KIT_PREFIX + name in before.keys() - toolbox.kits.keys():
+        for server in had:
+            if server.kit_name not in toolbox.kits:
                 server.close()
         return toolbox.kits != before
 
     def read_again(self) -> None:
-        """Servers whose entries have not changed stay connected."""
-        old = self.all
-        del self.all
-        for name, server in old.items():
-            if name in self.all and vars(self.all[name].entry) == vars(server.entry):
-                self.all[name] = server
-            else:
-                server.close()
+        self._read()
         settings = self._ctx.settings
         settings.override("mcp.use", [name for name in settings["mcp.use"] if name in self.all])
         self.forget_failures()
@@ -94,6 +90,19 @@ class Servers:
     def close(self) -> None:
         for server in self._known.values():
             server.close()
+
+    def _read(self) -> None:
+        """Without those that users.yaml keeps from this user. A server whose entry has not changed stays connected."""
+        configured = () if is_kept_out(self._ctx.settings) else read_entries(self._ctx)
+        servers = {
+            entry.name: Server(self._ctx, entry) for entry in configured if self._overrides.get(entry.name) is not False
+        }
+        for name, old in self._known.items():
+            if name in servers and vars(servers[name].entry) == vars(old.entry):
+                servers[name] = old
+            else:
+                old.close()
+        self._known, self._is_read = servers, True
 
     def _kits(self) -> dict[str, Kit]:
         named = self._named()
