@@ -3,7 +3,7 @@ import pytest
 
 from infer.app.agent import Agent
 from infer.app.profiles import PIPE
-from infer.core.errors import ToolError
+from infer.core.errors import InferError, ToolError
 from infer.core.events import Decision
 from infer.core.messages import user
 from infer.core.tools import Effect, tool
@@ -21,6 +21,8 @@ PLAN = call("request_plan_approval", title="Fix the ../bug", plan="1. Touch it")
 def preview(ctx, arguments):
     if arguments.get("url") == "missing":
         raise ToolError("No such file.")
+    if arguments.get("url") == "broken":
+        raise InferError("It needs an extra.")
     return "+new"
 
 
@@ -36,6 +38,7 @@ TOOLS = [
     plain("post", Effect.SENDS),
     plain("note", Effect.REMEMBERS),
     plain("web_fetch", Effect.SENDS | Effect.OUTSIDE),
+    plain("gate", Effect.ACTS, insists=preview),
     plain("door", Effect.ACTS, insists=lambda ctx, arguments: "unlocks a door" if arguments else ""),
 ]
 
@@ -94,6 +97,12 @@ def test_always_for_writes_lasts_for_the_conversation(converse):
 def test_a_call_that_must_fail_is_not_asked_about(converse, model):
     assert converse("standard", call("save", url="missing")) == []
     assert model.results == ["No such file."]
+
+
+@pytest.mark.parametrize("name", ["save", "gate"], ids=["preview", "insists"])
+def test_a_tool_that_fails_before_it_runs_does_not_end_the_turn(converse, model, name):
+    assert converse("standard", call(name, url="broken")) == []
+    assert model.results == ["It needs an extra."]
 
 
 def test_an_edited_command_is_checked_against_deny_rules(converse, model, workspace):

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from infer.core.context import Context
-from infer.core.errors import InferError, ToolError
+from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.core.tools import Effect, tool
 from infer.host.schedules.planner import COLUMNS, Planner, summary
@@ -20,12 +20,9 @@ DETAILS = (*COLUMNS, "description", "prompt", "timezone", "run_once", "model", "
 
 def _preview(ctx: Context, arguments: Json) -> str:
     planner, operation = Planner(ctx.settings), arguments["operation"]
-    try:
-        if operation in ("create", "update"):
-            return summary(planner.draft(*_request(ctx, planner, arguments)))
-        return summary(planner.find(arguments.get("job_id", ""))) if operation == "delete" else operation
-    except InferError as error:
-        raise ToolError(str(error)) from None
+    if operation in ("create", "update"):
+        return summary(planner.draft(*_request(ctx, planner, arguments)))
+    return summary(planner.find(arguments.get("job_id", ""))) if operation == "delete" else operation
 
 
 @tool(Effect.REMEMBERS, preview=_preview, insists=lambda ctx, arguments: QUESTIONS.get(arguments["operation"], ""))
@@ -45,17 +42,14 @@ def schedule(
     """Have a prompt run later, once or repeatedly, with its result sent to the user."""
     arguments = dict(locals())
     planner = Planner(ctx.settings)
-    try:
-        match operation:
-            case "list":
-                return [_picked(planner.facts(each), COLUMNS) for each in planner.all()]
-            case "get":
-                return _picked(planner.facts(planner.find(job_id)), DETAILS)
-            case "delete":
-                return planner.remove(job_id)
-        saved = planner.save(*_request(ctx, planner, arguments))
-    except InferError as error:
-        raise ToolError(str(error)) from None
+    match operation:
+        case "list":
+            return [_picked(planner.facts(each), COLUMNS) for each in planner.all()]
+        case "get":
+            return _picked(planner.facts(planner.find(job_id)), DETAILS)
+        case "delete":
+            return planner.remove(job_id)
+    saved = planner.save(*_request(ctx, planner, arguments))
     return f"Saved as {saved.id}. It runs while `infer daemon` does.\n{summary(saved)}"
 
 

@@ -3,6 +3,7 @@
 from infer.core.context import Context
 from infer.core.rules import Rule, RunCall
 from infer.core.tools import Invocation, Result
+from infer.host.approvals import refusal
 from infer.rules.permission.steps import sandbox_fault, step_needed
 
 
@@ -13,7 +14,7 @@ class StayInside(Rule):
         remedy = "Whoever runs the daemon can set sandbox.network." if step == "network" else ""
         reason = "no sandbox works on this machine" if ctx.use(sandbox_fault) else "commands here stay in the sandbox"
         ctx.notify(f"Refused: {reason}. {remedy}".rstrip())
-        return Result(ctx.prompts("refused-by-rule", reason=f"{reason}."), error=True, extra={"refused": "rule"})
+        return refusal(ctx.prompts("refused-by-rule", reason=f"{reason}."), "rule")
 
 
 def rules(ctx: Context) -> list[Rule]:

@@ -1,7 +1,6 @@
 """The one question that covers the desktop for a conversation. The answer is kept in memory alone."""
 
 import threading
-from fnmatch import fnmatchcase
 from typing import NoReturn
 
 from infer.core.context import Context
@@ -10,7 +9,7 @@ from infer.core.events import Approval
 from infer.core.messages import Call, Message
 from infer.core.rules import Rule, RunCall, RunTurn
 from infer.core.tools import Effect, Invocation, Result
-from infer.host.secrets import Secrets
+from infer.host.approvals import ask_leave, is_granted_by_name
 from infer.kits.desktop.stop import latest_stop
 
 KIT = "desktop"
@@ -53,7 +52,7 @@ class AskOnce(Rule):
             if not self._in_turn:
                 self._take_stop()
             self.check()
-            if refusal := None if self._covers(tool.name) else self._ask(call):
+            if not self._covers(tool.name) and (refusal := self._ask(call)):
                 return refusal
         # The permission rule comes next. It sees only the effects that the grant does not answer for.
         left = tool.effects if ctx.mode == "plan" else tool.effects & ~GRANTED
@@ -77,22 +76,14 @@ class AskOnce(Rule):
         return seen != self._seen_stop
 
     def _covers(self, name: str) -> bool:
-        patterns = self._ctx.settings["tools.safety.allow_tools"]
-        is_named = KIT in patterns or any(fnmatchcase(name, pattern) for pattern in patterns)
+        settings = self._ctx.settings
+        is_named = KIT in settings["tools.safety.allow_tools"] or is_granted_by_name(settings, name)
         return self._is_granted or is_named or self._ctx.mode == "yolo"
 
     def _ask(self, call: Call) -> Result | None:
         """The refusal, if there is one."""
-        ctx = self._ctx
-        is_blocked = ctx.settings["tools.safety.approval_behaviour"] == "block"
-        decision = None if is_blocked else ctx.approve(Approval(QUESTION, call, TERMS, "danger"))
-        if decision is None:
-            ctx.notify(f"Refused: `{call.name}` uses your desktop, and nobody could be asked. {REMEDY}")
-            return Result(ctx.prompts("refused-unattended", remedy=REMEDY), True, extra={"refused": "unattended"})
-        if not decision.approved:
-            prompt = "refused-with-reason" if decision.reason else "refused-by-user"
-            return Result(
-                ctx.prompts(prompt, reason=ctx.use(Secrets).mask(decision.reason)), True, extra={"refused": "user"}
-            )
+        approval = Approval(QUESTION, call, TERMS, "danger")
+        if isinstance(answer := ask_leave(self._ctx, approval, f"`{call.name}` uses your desktop", REMEDY), Result):
+            return answer
         self._is_granted = self._in_turn  # a tool that the user runs by hand is approved without being shown
         return None

@@ -40,11 +40,13 @@ def _event(ctx: Context, moment: Moment) -> Json:
 
 
 def _checkpointed(ctx: Context, hook: Json, event: Json) -> str:
-    def run(ctx: Context, event: Json) -> Result:
+    """To the checkpoint rule, a hook is a call of a tool that executes."""
+
+    def run(*_: object) -> Result:
         finished = run_program(ctx, hook["command"], hook["timeout"] or TIMEOUT, hook["escalate"], json.dumps(event))
         return Result(finished.report(f"The hook {hook['name']}") if finished.failure else "")
 
     tool = Tool(f"hook {hook['name']}", "", {}, Effect.EXECUTES, run)
     checkpoint = next(rule for rule in ctx.rules if isinstance(rule, Checkpoint))
-    result = checkpoint.around_call(ctx, Invocation(Call("", tool.name, ""), tool, {}), lambda _: run(ctx, event))
+    result = checkpoint.around_call(ctx, Invocation(Call("", tool.name, ""), tool, {}), run)
     return ctx.use(Secrets).mask(result.text)

@@ -9,6 +9,7 @@ from infer.core.messages import Message, calls_of, text_of
 from infer.core.model import Request
 from infer.core.rules import Rule, RunCall, RunTurn, SendRequest
 from infer.core.tools import Invocation, Result
+from infer.host.approvals import refusal
 from infer.rules.hooks.commands import Commands
 from infer.rules.hooks.moment import Moment
 from infer.rules.hooks.reminders import Reminders
@@ -59,7 +60,7 @@ class Points(Rule):
     def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
         call = {"tool": invocation.tool.name, "arguments": invocation.arguments}
         if refusals := self._reach(ctx, "pre_tool", **call):
-            return Result(ctx.prompts("refused-by-hook", reason=refusals[0]), error=True, extra={"refused": "rule"})
+            return refusal(ctx.prompts("refused-by-hook", reason=refusals[0]), "rule")
         result = proceed(invocation)
         if "refused" in (result.extra or {}):
             return result

@@ -1,19 +1,21 @@
-"""Acting on a verdict: the question to the user, and what the model is told when the answer is not yes."""
+"""Acting on a verdict: the call is run, refused, or put to the user."""
 
 import json
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
-from infer.core.events import Approval
+from infer.core.events import Approval, Decision
 from infer.core.rules import RunCall
 from infer.core.tools import Effect, Invocation, Result
+from infer.host.approvals import ask_leave, refusal
 from infer.host.bash.risk import risk_of, risk_of_typing
 from infer.host.secrets import Secrets
+from infer.host.wording import shortened
 from infer.rules.permission.panes import TYPING
 from infer.rules.permission.policy import WRITES, Always, Verdict
 from infer.rules.permission.remembered import Grants
 from infer.rules.permission.steps import step_needed
-from infer.rules.permission.verdict import judge
+from infer.rules.permission.verdict import consult, judge
 
 COMMAND_TOOLS = ("bash", "pane_run")
 
@@ -27,15 +29,14 @@ def run_if_permitted(ctx: Context, invocation: Invocation, proceed: RunCall) -> 
     try:
         approval = _approval(ctx, invocation, verdict)
     except ToolError as error:
-        return Result(ctx.use(Secrets).mask(str(error)), error=True)
-    is_blocked = ctx.settings["tools.safety.approval_behaviour"] == "block"
-    if (decision := None if is_blocked else ctx.approve(approval)) is None:
-        why = "tools.safety.approval_behaviour is block" if is_blocked else "nobody is here to approve it"
-        ctx.notify(f"Refused: {_subject(invocation)} {verdict.reason}, and {why}. {verdict.remedy}")
-        return _refusal(ctx.prompts("refused-unattended", remedy=verdict.remedy), "unattended")
-    if not decision.approved:
-        prompt = "refused-with-reason" if decision.reason else "refused-by-user"
-        return _refusal(ctx.prompts(prompt, reason=ctx.use(Secrets).mask(decision.reason)), "user")
+        return Result(str(error), error=True)
+    answer = ask_leave(ctx, approval, f"{_subject(invocation)} {verdict.reason}", verdict.remedy)
+    return answer if isinstance(answer, Result) else _run_approved(ctx, invocation, verdict, answer, proceed)
+
+
+def _run_approved(
+    ctx: Context, invocation: Invocation, verdict: Verdict, decision: Decision, proceed: RunCall
+) -> Result:
     approved, tool = invocation, invocation.tool
     if decision.arguments is not None:
         approved = invocation._replace(arguments=tool.check(decision.arguments, tool.parameters))
@@ -70,7 +71,7 @@ def _approval(ctx: Context, invocation: Invocation, verdict: Verdict) -> Approva
     if tool.name in TYPING:
         approval = approval._replace(risk=risk_of_typing(arguments.get("text", "")))
     if tool.preview:
-        return approval._replace(preview=tool.preview(ctx, arguments))
+        return approval._replace(preview=consult(ctx, tool.preview, arguments))
     return approval._replace(preview="\n".join(f"{name}: {value}" for name, value in arguments.items()))
 
 
@@ -89,15 +90,11 @@ def _remember(ctx: Context, always: Always) -> None:
 
 def _deny(ctx: Context, invocation: Invocation, verdict: Verdict) -> Result:
     ctx.notify(f"Refused: {_subject(invocation)} {verdict.reason}. {verdict.remedy}".rstrip())
-    return _refusal(ctx.prompts("refused-by-rule", reason=f"it {verdict.reason}. {verdict.remedy}".rstrip()), "rule")
-
-
-def _refusal(text: str, cause: str) -> Result:
-    return Result(text, error=True, extra={"refused": cause})
+    return refusal(ctx.prompts("refused-by-rule", reason=f"it {verdict.reason}. {verdict.remedy}".rstrip()), "rule")
 
 
 def _subject(invocation: Invocation) -> str:
     if invocation.tool.name not in COMMAND_TOOLS:
         return f"`{invocation.tool.name}`"
     line = " ↵ ".join(invocation.arguments["command"].splitlines())
-    return f"`{line[:200]}{'…' * (len(line) > 200)}`"
+    return f"`{shortened(line, 200)}`"

@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from fnmatch import fnmatchcase
 
 from infer.core.errors import UsageError
+from infer.host.approvals import is_granted_by_name
 from infer.host.bash.parts import Command
 from infer.host.bash.patterns import matches
 from infer.rules.permission.commands import deny_reason, prefixes_for
@@ -53,8 +53,7 @@ def _by_mode(policy: Policy, denial: str) -> Verdict | None:
 
 
 def _is_waived(policy: Policy, tool: str, switch: str) -> bool:
-    by_name = any(fnmatchcase(tool, pattern) for pattern in policy.settings["tools.safety.allow_tools"])
-    return by_name or not policy.settings[switch]
+    return is_granted_by_name(policy.settings, tool) or not policy.settings[switch]
 
 
 def _is_covered(policy: Policy, part: Command) -> bool:

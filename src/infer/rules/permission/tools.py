@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
 from infer.core.messages import Message, calls_of, text_of
 from infer.core.tools import CHANGES, Effect, Invocation, Tool
+from infer.host.approvals import is_granted_by_name
 from infer.host.tool_settings import tool_switch
 from infer.rules.permission.policy import TOOL, WRITES, Always, Policy, Verdict
 
@@ -20,7 +20,7 @@ def judge_tool(policy: Policy, tool: Tool, *, is_own: bool, follows_link: bool, 
         return Verdict("allowed", "needs no approval in yolo mode")
     if insistence:
         return Verdict("ask", insistence, f"`{name}` {insistence}. Run it?", "Only --yolo runs it unasked.")
-    if any(fnmatchcase(name, pattern) for pattern in settings["tools.safety.allow_tools"]):
+    if is_granted_by_name(settings, name):
         return Verdict("allowed", "is granted by name")
     required = tool_switch(settings, name, "require_approval")
     by_name = Always(TOOL, [name])

@@ -1,8 +1,13 @@
 """Whether a call is allowed, needs a question or is denied, as things stand."""
 
+from collections.abc import Callable
+
 from infer.core.context import Context, Settings
+from infer.core.errors import InferError, ToolError
+from infer.core.messages import Json
 from infer.core.tools import Invocation
 from infer.host.bash.risk import risk_of
+from infer.host.secrets import Secrets
 from infer.rules.permission.commands import judge_command
 from infer.rules.permission.panes import TYPING, judge_pane_command, judge_typing
 from infer.rules.permission.policy import Policy, Verdict
@@ -28,8 +33,16 @@ def judge(ctx: Context, invocation: Invocation) -> Verdict:
         tool,
         is_own=bool(own and tool.name in own.tools),
         follows_link=follows_link(invocation, ctx.log.live),
-        insistence=tool.insists(ctx, arguments) if tool.insists else "",
+        insistence=consult(ctx, tool.insists, arguments) if tool.insists else "",
     )
+
+
+def consult(ctx: Context, question: Callable[[Context, Json], str], arguments: Json) -> str:
+    """What a tool says of a call that has not run. A failure here is the call's, and the turn goes on."""
+    try:
+        return question(ctx, arguments)
+    except InferError as error:
+        raise ToolError(ctx.use(Secrets).mask(str(error))) from None
 
 
 def explain(settings: Settings, line: str, mode: str) -> str:
