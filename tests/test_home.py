@@ -177,6 +177,7 @@ def test_a_certificate_must_be_trusted(use, server, tmp_path):
     with Relay(server.port, authority=tmp_path / "ca.pem") as relay:
         account = {"url": f"https://127.0.0.1:{relay.port}"}
         assert "is not trusted" in use(look, account=account)[0]
+        assert "SSL_CERT_FILE does not name" in use(look, account=account, env={"SSL_CERT_FILE": "missing.pem"})[0]
         assert "A snapshot" in use(look, account=account, env={"SSL_CERT_FILE": str(tmp_path / "ca.pem")})[0]
 
 

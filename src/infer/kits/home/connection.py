@@ -10,10 +10,11 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from infer.core.context import Context
-from infer.core.errors import InferError, ToolError
+from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.host import extras
 from infer.host.http import CONNECT_SECONDS, MAX_BODY
+from infer.host.tls import distrust, tls_context
 from infer.kits.home.server import Server, server_of
 
 if TYPE_CHECKING:
@@ -58,10 +59,7 @@ class Connection:
 
 @contextmanager
 def connected(ctx: Context) -> Iterator[Connection]:
-    try:
-        extras.require("home", "Home Assistant")
-    except InferError as error:
-        raise ToolError(str(error)) from None
+    extras.require("home", "Home Assistant")
     from websockets.exceptions import WebSocketException
 
     server, connection = server_of(ctx), None
@@ -71,8 +69,7 @@ def connected(ctx: Context) -> Iterator[Connection]:
             connection.log_in()
             yield connection
     except ssl.SSLCertVerificationError as error:
-        remedy = "If you trust its issuer, name that certificate in SSL_CERT_FILE."
-        raise ToolError(f"The certificate of {server.url} is not trusted: {error.verify_message}. {remedy}") from None
+        raise ToolError(distrust(server.url, error)) from None
     except (OSError, ValueError, WebSocketException) as error:
         ctx.cancel.check()
         remedy = (connection and connection.pending) or "Check homeassistant.url, and that it is running."
@@ -92,8 +89,7 @@ def _open(ctx: Context, server: Server, stack: ExitStack) -> "ClientConnection":
 
     stack.enter_context(ctx.cancel.on(hang_up))
     url = f"ws{server.url[len('http') :]}/api/websocket"
-    trusted = ctx.settings.env.get("SSL_CERT_FILE")
-    tls = ssl.create_default_context(cafile=trusted) if url.lower().startswith("wss") else None
+    tls = tls_context(ctx.settings) if url.lower().startswith("wss") else None
     plain.settimeout(None)
     return stack.enter_context(
         connect(

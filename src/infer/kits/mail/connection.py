@@ -16,6 +16,7 @@ from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.host.accounts import Accounts
+from infer.host.tls import distrust, tls_context
 
 T = TypeVar("T")
 
@@ -86,7 +87,7 @@ class Connection:
             raise ToolError("The imap account in ~/.infer/users.yaml needs a username and a password.")
         kind = MailBoxStartTls if self._account.get("starttls", self._port == STARTTLS_PORT) else MailBox
         timeout = self._ctx.settings["mail.timeout"]
-        server = kind(self._host, self._port, timeout=timeout, ssl_context=self._tls())
+        server = kind(self._host, self._port, timeout=timeout, ssl_context=tls_context(self._ctx.settings))
         is_plain = (username + password).isascii() and (username + password).isprintable()
         try:
             return (server.login if is_plain else server.login_utf8)(username, password, initial_folder=None)
@@ -96,17 +97,10 @@ class Connection:
             remedy = "Check imap.username and imap.password; many providers want an app password."
             raise ToolError(f"{self._host} refused the login of {username}. {remedy}") from error
 
-    def _tls(self) -> ssl.SSLContext:
-        try:
-            return ssl.create_default_context(cafile=self._ctx.settings.env.get("SSL_CERT_FILE") or None)
-        except OSError as error:
-            raise ToolError("SSL_CERT_FILE does not name a file of certificates in PEM form.") from error
-
     def _explain(self, error: Exception) -> str:
         server = f"the mail server {self._host}:{self._port}"
         if isinstance(error, ssl.SSLCertVerificationError):
-            remedy = "If you trust its issuer, name that certificate in SSL_CERT_FILE."
-            return f"The certificate of {server} is not trusted: {error.verify_message.rstrip('.')}. {remedy}"
+            return distrust(server, error)
         if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
             return f"There is no TLS at {server}. Use port {TLS_PORT}, or set imap.starttls to true."
         if isinstance(error, TimeoutError):
