@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -42,13 +42,6 @@ class Item(NamedTuple):
     path: str
     etag: str
     text: str
-
-
-class Plan(NamedTuple):
-    """A change that is worked out, and not yet made."""
-
-    preview: str
-    do: Callable[[], Result]
 
 
 class Dav:

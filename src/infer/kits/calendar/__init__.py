@@ -1,12 +1,11 @@
 """The user's calendars. The libraries are an extra and slow to import, so each call loads what it needs."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from infer.core.context import Context
-from infer.core.messages import Json
 from infer.core.tools import Effect, Result, tool
 from infer.host import extras
+from infer.kits.planned import Plan, planned_tool
 
 if TYPE_CHECKING:
     from infer.kits.calendar.agenda import Agenda
@@ -21,10 +20,6 @@ def _agenda(ctx: Context) -> "Agenda":
     from infer.kits.calendar.agenda import Agenda
 
     return Agenda(ctx)
-
-
-def _preview(plan: str) -> Callable[[Context, Json], str]:
-    return lambda ctx, arguments: getattr(_agenda(ctx), plan)(**arguments).preview
 
 
 @tool(Effect.READS)
@@ -52,15 +47,15 @@ def cal_event(ctx: Context, path: str) -> Result:
     return _agenda(ctx).event(path)
 
 
-@tool(Effect.ACTS, preview=_preview("creation"))
+@planned_tool
 def cal_create_event(
     ctx: Context, calendar: str, summary: str, start: Start, end: End, location: str = "", description: str = ""
-) -> Result:
+) -> Plan:
     """Add an event."""
-    return _agenda(ctx).creation(calendar, start, end, summary=summary, location=location, description=description).do()
+    return _agenda(ctx).creation(calendar, start, end, summary=summary, location=location, description=description)
 
 
-@tool(Effect.ACTS, preview=_preview("update"))
+@planned_tool
 def cal_update_event(
     ctx: Context,
     path: str,
@@ -71,13 +66,13 @@ def cal_update_event(
     location: str = "",
     description: str = "",
     clear: list[Literal["location", "description"]] | None = None,
-) -> Result:
+) -> Plan:
     """Change the given fields of an event. A new start alone keeps the length."""
     texts = {"summary": summary, "location": location, "description": description}
-    return _agenda(ctx).update(path, occurrence, start, end, clear or (), **texts).do()
+    return _agenda(ctx).update(path, occurrence, start, end, clear or (), **texts)
 
 
-@tool(Effect.ACTS, preview=_preview("deletion"))
-def cal_delete_event(ctx: Context, path: str, occurrence: Which = "") -> Result:
+@planned_tool
+def cal_delete_event(ctx: Context, path: str, occurrence: Which = "") -> Plan:
     """Delete an event."""
-    return _agenda(ctx).deletion(path, occurrence).do()
+    return _agenda(ctx).deletion(path, occurrence)

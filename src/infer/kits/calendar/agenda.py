@@ -11,7 +11,7 @@ from infer.core.errors import InferError, ToolError
 from infer.core.messages import Json
 from infer.core.tools import Result
 from infer.host.accounts import now_for
-from infer.host.dav import Collection, Item, Plan, as_read
+from infer.host.dav import Collection, Item, as_read
 from infer.host.editing.diff import diff
 from infer.host.letters import folded
 from infer.host.parallel import for_each
@@ -19,6 +19,7 @@ from infer.kits.calendar import series, times
 from infer.kits.calendar.editing import Draft
 from infer.kits.calendar.sources import CalDav, Subscription, subscriptions
 from infer.kits.calendar.wording import details, headline, line, text
+from infer.kits.planned import Plan
 
 DEFAULT_SPAN = 30 * times.DAY
 MAX_FAULTS = 10
@@ -77,16 +78,14 @@ class Agenda:
         preview = diff(collection.name, None, details(draft.calendar, self._now))
         return Plan(preview, lambda: self._shown("Created.\n", self._dav.create(collection, uid, content)))
 
-    def update(
-        self, path: str, occurrence: str = "", start: str = "", end: str = "", clear: Sequence[str] = (), **texts: str
-    ) -> Plan:
+    def update(self, path: str, occurrence: str, start: str, end: str, clear: Sequence[str], **texts: str) -> Plan:
         if not (start or end or clear or any(texts.values())):
             raise ToolError("Give a field to change. To empty one, name it in `clear`.")
         item, draft, before = self._opened(path)
         draft.change(occurrence, start, end, texts, clear)
         return self._saving(item, draft, before, "Updated.\n")
 
-    def deletion(self, path: str, occurrence: str = "") -> Plan:
+    def deletion(self, path: str, occurrence: str) -> Plan:
         item, draft, before = self._opened(path)
         if occurrence:
             draft.drop(occurrence)

@@ -1,12 +1,11 @@
 """The user's address books. The library is an extra, so each call loads what it needs."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 from infer.core.context import Context
-from infer.core.messages import Json
 from infer.core.tools import Effect, Result, tool
 from infer.host import extras
+from infer.kits.planned import Plan, planned_tool
 
 if TYPE_CHECKING:
     from infer.kits.contacts.books import Books
@@ -17,10 +16,6 @@ def _books(ctx: Context) -> "Books":
     from infer.kits.contacts.books import Books
 
     return ctx.use(Books)
-
-
-def _preview(plan: str) -> Callable[[Context, Json], str]:
-    return lambda ctx, arguments: getattr(_books(ctx), plan)(**arguments).preview
 
 
 @tool(Effect.READS)
@@ -37,7 +32,7 @@ def contacts_get(ctx: Context, path: str) -> Result:
     return _books(ctx).contact(path)
 
 
-@tool(Effect.ACTS, preview=_preview("creation"))
+@planned_tool
 def contacts_create(
     ctx: Context,
     address_book: Annotated[str, "empty if there is only one"],
@@ -46,13 +41,13 @@ def contacts_create(
     phone: str = "",
     organization: str = "",
     note: str = "",
-) -> Result:
+) -> Plan:
     """Add a contact."""
     fields = {"name": name, "email": email, "phone": phone, "organization": organization, "note": note}
-    return _books(ctx).creation(address_book, **fields).do()
+    return _books(ctx).creation(address_book, **fields)
 
 
-@tool(Effect.ACTS, preview=_preview("update"))
+@planned_tool
 def contacts_update(
     ctx: Context,
     path: str,
@@ -63,13 +58,13 @@ def contacts_update(
     note: str = "",
     add: Annotated[bool, "keep the old email or phone too"] = False,
     remove: Annotated[list[str], 'emails, phones, "organization" or "note"'] | None = None,
-) -> Result:
+) -> Plan:
     """Change the given fields of a contact. An email or phone replaces the only one, and joins several."""
     given = {"name": name, "email": email, "phone": phone, "organization": organization, "note": note}
-    return _books(ctx).update(path, add, remove or (), **given).do()
+    return _books(ctx).update(path, add, remove or (), **given)
 
 
-@tool(Effect.ACTS, preview=_preview("deletion"))
-def contacts_delete(ctx: Context, path: str) -> Result:
+@planned_tool
+def contacts_delete(ctx: Context, path: str) -> Plan:
     """Delete a contact."""
-    return _books(ctx).deletion(path).do()
+    return _books(ctx).deletion(path)

@@ -5,12 +5,13 @@ from uuid import uuid4
 
 from infer.core.errors import InferError, ToolError
 from infer.core.tools import Result
-from infer.host.dav import CARDDAV, Dav, Item, Plan, as_read
+from infer.host.dav import CARDDAV, Dav, Item, as_read
 from infer.host.editing.diff import diff
 from infer.host.letters import folded
 from infer.host.parallel import for_each
 from infer.kits.contacts.card import Card
 from infer.kits.contacts.person import BRIEF, change, details, facts, matches, name_of
+from infer.kits.planned import Plan
 
 
 class Books(Dav):
@@ -47,7 +48,7 @@ class Books(Dav):
             diff(book.name, None, details(card)), lambda: _shown("Created.\n", self.create(book, uid, str(card)))
         )
 
-    def update(self, path: str, add: bool = False, remove: Sequence[str] = (), **fields: str) -> Plan:
+    def update(self, path: str, add: bool, remove: Sequence[str], **fields: str) -> Plan:
         if not (remove or any(fields.values())):
             raise ToolError("Give a field to change. To empty one, name it in `remove`.")
         item = self.unchanged(path)
