@@ -155,6 +155,12 @@ def test_a_wrong_pane_is_named(pair, settings, error):
         pair.open(**settings).use(Window).exec_pane()
 
 
+def test_the_pane_tools_can_be_reworded_and_switched_off(pair):
+    ctx = pair.open(**{"prompts.tools.pane_run.description": "Type it.", "tools.pane_keys.enabled": False})
+    described = {tool.name: tool.description for tool in ctx.tools.offered(())}
+    assert (described["pane_run"], "pane_keys" in described) == ("Type it.", False)
+
+
 def test_without_tmux_it_says_so(tmp_path):
     with pytest.raises(InferError, match="needs tmux"):
         Tmux(load(tmp_path, {"HOME": str(tmp_path), "PATH": str(tmp_path)}))("list-panes")

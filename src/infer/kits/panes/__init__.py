@@ -4,15 +4,15 @@ from infer.core.context import Context
 from infer.core.kits import Kit
 from infer.core.rules import Rule
 from infer.core.slash import SlashCommand
+from infer.host.tool_settings import as_configured
 from infer.kits.panes.observe import Observe
 from infer.kits.panes.shell import ExecShell
 from infer.kits.panes.tools import pane_keys, pane_paste, pane_read, pane_run, pane_wait
 
 
 def kits(ctx: Context) -> list[Kit]:
-    every = (pane_run, pane_keys, pane_paste, pane_wait, pane_read)
-    tools = [tool for tool in every if ctx.settings[f"tools.{tool.name}.enabled"] is not False]
-    return [Kit("panes", tuple(tool.name for tool in tools), lambda: tools, resident=True)]
+    tools = (pane_run, pane_keys, pane_paste, pane_wait, pane_read)
+    return [as_configured(ctx.settings, Kit("panes", tuple(tool.name for tool in tools), lambda: tools, resident=True))]
 
 
 def rules(ctx: Context) -> list[Rule]:
