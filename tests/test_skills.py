@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 
 import pytest
 
@@ -215,6 +216,13 @@ def test_install_refuses_a_link_that_escapes(infer, hub, workspace):
     hub("acme/skills", lambda repository: (repository / "skills/pdf/key").symlink_to("../../../.ssh/key"))
     assert "links out" in infer("skills", "install", "acme/pdf", status=1).stderr
     assert not (workspace / ".infer").exists()
+
+
+def test_install_gives_up_on_a_silent_server(infer):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/skills.git"
+        done = infer("skills", "install", url, env={"GIT_HTTP_LOW_SPEED_TIME": "1"}, status=1)
+    assert "too slow" in done.stderr
 
 
 def test_install_runs_no_hook_and_keeps_the_token_out_of_arguments(infer, hub, home, tmp_path):

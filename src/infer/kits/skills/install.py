@@ -17,7 +17,11 @@ from infer.kits.skills.reading import summary
 
 GITHUB = "https://github.com/"
 DEFAULT_OWNER = "inference-gateway"
-GIT = ("git", "-c", "core.hooksPath=/dev/null", "-c", "protocol.ext.allow=never")
+GIT = (
+    "git",
+    *("-c", "core.hooksPath=/dev/null", "-c", "protocol.ext.allow=never"),
+    *("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"),  # or it waits on a silent server for ever
+)
 
 
 class Source(NamedTuple):
