@@ -21,7 +21,7 @@ def as_text(data: bytes, origin: str) -> str:
 
 
 def read_text(path: Path) -> str:
-    return as_text(_read(path, MAX_TEXT), str(path))
+    return as_text(read_start(path, MAX_TEXT), str(path))
 
 
 def read_project_text(project: Path, name: str) -> str:
@@ -48,12 +48,12 @@ def is_audio(data: bytes) -> bool:
 
 
 def is_recording(path: Path) -> bool:
-    return path.is_file() and is_audio(_read(path, 12))  # a pipe cannot be read twice
+    return path.is_file() and is_audio(read_start(path, 12))  # a pipe cannot be read twice
 
 
 def read_image(path: Path) -> str:
     """The image as a data URL."""
-    data = _read(path, MAX_IMAGE)
+    data = read_start(path, MAX_IMAGE)
     if not (kind := image_type(data)):
         raise InferError(f"{path} is not a PNG, JPEG, GIF or WebP image.")
     if len(data) > MAX_IMAGE:
@@ -67,7 +67,8 @@ def data_url(media_type: str, data: bytes) -> str:
     return f"data:{media_type};base64,{b64encode(data).decode()}"
 
 
-def _read(path: Path, limit: int) -> bytes:
+def read_start(path: Path, limit: int) -> bytes:
+    """One byte more than `limit`, if there is one, which shows that the file is larger."""
     try:
         with path.open("rb") as file:
             return file.read(limit + 1)

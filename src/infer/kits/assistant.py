@@ -23,8 +23,8 @@ def rules(ctx: Context) -> list[Rule]:
 
 
 def prompt(ctx: Context) -> str:
-    if ctx.settings["language"] and (
-        ctx.settings.source("language") == "a flag" or not ctx.user.details.get("language")
-    ):
-        return ctx.prompts("language", language=ctx.settings["language"])
-    return ctx.prompts("language-default", language=own) if (own := ctx.user.details.get("language")) else ""
+    """A language that is only the user's own gives way to the one that they write in."""
+    chosen, own = ctx.settings["language"], ctx.user.details.get("language")
+    if own and not (chosen and ctx.settings.source("language") == "a flag"):
+        return ctx.prompts("language-default", language=own)
+    return ctx.prompts("language", language=chosen) if chosen else ""

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from infer.core.context import Context
-from infer.core.errors import InferError
 from infer.core.messages import Message, user
-from infer.host.attachments import data_url
+from infer.host.attachments import data_url, read_start
 from infer.kits.video import ffmpeg
 from infer.kits.video.frames import frames_between, model_entry, times_of
 
@@ -38,11 +37,7 @@ def _takes_whole(ctx: Context) -> bool:
 
 def _whole(ctx: Context, path: Path) -> str:
     """Its data URL, or "" where only frames can go."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_WHOLE + 1)
-    except OSError as error:
-        raise InferError(f"Cannot read {path}: {error.strerror}.") from None
+    data = read_start(path, MAX_WHOLE)
     kind = next((kind for at, signature, kind in SIGNATURES if data.startswith(signature, at)), "")
     if kind and len(data) <= MAX_WHOLE:
         return data_url(f"video/{kind}", data)
