@@ -9,8 +9,9 @@ import pytest
 
 from infer.app.agent import Agent
 from infer.app.profiles import PIPE
+from infer.host.meter import context_use
 from infer.host.settings.load import load
-from infer.rules.compaction import compact, context_use
+from infer.rules.compaction import compact
 from support.command import read_jsonl, write
 from support.model import Http, Reply, bash, call
 

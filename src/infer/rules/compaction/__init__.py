@@ -5,9 +5,7 @@ from infer.core.errors import ContextOverflow
 from infer.core.messages import Message
 from infer.core.model import Request
 from infer.core.rules import Rule, SendRequest
-from infer.host.meter import Meter, context_use
-
-__all__ = ["Compaction", "compact", "context_use"]
+from infer.host.meter import Meter
 
 
 class Compaction(Rule):
