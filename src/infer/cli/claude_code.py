@@ -19,7 +19,7 @@ from infer.core.model import Request
 from infer.host.prompts import PromptFiles
 from infer.host.settings.layers import Settings
 from infer.host.terminal import harmless
-from infer.models.claude_code.command import environment, program
+from infer.models.subscriptions.claude_code.command import environment, program
 from infer.models.subscriptions.model import SubscribedModel
 
 

@@ -18,7 +18,10 @@ from infer.models.providers import Provider
 from infer.models.subscriptions.program import OutOfStep, Session
 from infer.models.subscriptions.retelling import as_prompt
 
-PACKAGES = {"claude-code": "infer.models.claude_code", "github-copilot": "infer.models.copilot"}
+PACKAGES = {
+    "claude-code": "infer.models.subscriptions.claude_code",
+    "github-copilot": "infer.models.subscriptions.copilot",
+}
 """Each has `open_session(settings, endpoint, request)` and `check(settings, endpoint)`."""
 
 USUAL_WINDOW = 200_000  # for names such as `sonnet`, which only the program can resolve

@@ -17,9 +17,9 @@ from infer.core.events import Event, Retry
 from infer.core.messages import Json, Message
 from infer.core.model import Request
 from infer.core.tools import Tool
-from infer.models.copilot.client import SIGNED_OUT, Client
 from infer.models.endpoint import Endpoint
 from infer.models.failures import failure
+from infer.models.subscriptions.copilot.client import SIGNED_OUT, Client
 from infer.models.subscriptions.program import Inbox, OutOfStep, empty_folder, inline_images
 from infer.models.wire.draft import Draft
 

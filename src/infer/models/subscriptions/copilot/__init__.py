@@ -4,7 +4,7 @@ from infer.host import extras
 
 extras.require("copilot", "GitHub Copilot")
 
-from infer.models.copilot.client import check  # noqa: E402
-from infer.models.copilot.session import CopilotSession as open_session  # noqa: E402, N813
+from infer.models.subscriptions.copilot.client import check  # noqa: E402
+from infer.models.subscriptions.copilot.session import CopilotSession as open_session  # noqa: E402, N813
 
 __all__ = ["check", "open_session"]

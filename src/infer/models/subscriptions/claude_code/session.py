@@ -17,10 +17,10 @@ from infer.core.events import Event, Retry
 from infer.core.messages import Json, Message
 from infer.core.model import Request
 from infer.host.prompts import PromptFiles
-from infer.models.claude_code import command
-from infer.models.claude_code.relay import Relay
 from infer.models.endpoint import Endpoint
 from infer.models.failures import failure
+from infer.models.subscriptions.claude_code import command
+from infer.models.subscriptions.claude_code.relay import Relay
 from infer.models.subscriptions.program import Inbox, OutOfStep, empty_folder
 from infer.models.wire.anthropic.reply import Reply
 from infer.models.wire.anthropic.request import image_block

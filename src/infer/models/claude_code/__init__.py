@@ -1,6 +1,0 @@
-"""Claude through the user's own `claude`, in its print mode."""
-
-from infer.models.claude_code.command import check
-from infer.models.claude_code.session import ClaudeSession as open_session  # noqa: N813
-
-__all__ = ["check", "open_session"]
