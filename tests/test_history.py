@@ -241,7 +241,7 @@ def test_rewinding_with_files_puts_them_back(infer, say, model, workspace, tmp_p
     say("a", "one", "two")
     command = ("conversations", "rewind", "a", "2", "--with-files")
     assert "Run this there" in infer(*command, cwd=write(tmp_path / "other/x", "").parent, status=2).stderr
-    infer(*command)
+    infer(*command, "-m", "openai/has-no-key", env={"INFER_URL": ""})  # no model is needed
     assert (workspace / "file").read_text() == "1\n"
     infer("repl", "-c", stdin="/rewind 1 files\n")
     assert not (workspace / "file").exists()

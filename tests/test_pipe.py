@@ -211,6 +211,7 @@ def test_ctrl_c_closes_a_stalled_request(infer, model):
 def test_help_is_a_command_only_alone_or_before_the_name_of_one(infer, model):
     assert infer("help").stdout == infer("--help").stdout
     assert infer("help", "agent").stdout == infer("agent", "--help").stdout
+    assert infer("help", "config", "set").stdout == infer("config", "--help").stdout
     for words in ("help me", "help import this file", "-- help"):
         infer(*words.split())
     assert [seen.messages[-1]["content"] for seen in model.requests] == ["help me", "help import this file", "help"]

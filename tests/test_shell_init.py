@@ -61,6 +61,23 @@ def test_completion_knows_verbs_own_flags_and_settings(infer, typed, offered):
 
 
 @pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("keybindings", "list validate set enable disable reset"),
+        ("conversations", "list show search rename fork rewind delete copy"),
+        ("undo", "redo list show skip"),
+        ("config profile", "list show add edit rm"),
+        ("import", "tmuxai ai-webfetch cliagent inference-gateway"),
+        ("shell-init", "bash zsh fish"),
+        ("news", ""),
+    ],
+)
+def test_completion_offers_every_verb_and_nothing_else(infer, typed, offered):
+    lines = "".join(f"{word}\n" for word in [*typed.split(), ""])
+    assert infer("shell-init", "bash", "--complete", stdin=lines).stdout.split() == offered.split()
+
+
+@pytest.mark.parametrize(
     "reply", ["`ls -l`", "$ ls -l", "Try:\n```bash\nls -l\n```\nDone", "```ls -l```", "ls\u202e -l"]
 )
 def test_only_the_command_is_kept(reply):

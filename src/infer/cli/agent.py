@@ -18,11 +18,10 @@ from infer.app.prefixes import split_prefixes
 from infer.app.profiles import CODING
 from infer.app.system_prompt import KEY
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.start import resumed, settled, with_flagged_video
+from infer.cli.start import answer_rules, resumed, settled, with_flagged_video
 from infer.core.errors import UsageError
 from infer.core.events import Notice
 from infer.core.messages import Message, text_of, user
-from infer.core.rules import Rule
 from infer.fronts.pipe import REFUSED, SILENT_SECONDS, read_stdin
 from infer.fronts.unattended import Unattended
 from infer.fronts.unattended.stream import Stream
@@ -49,7 +48,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
         given = [*files, *_piped(arguments, front, has_task=bool(typed))]
         if not (typed or given or recordings):
             raise UsageError('There is no task. Usage: infer agent [FLAGS] "TASK"; see `infer agent --help`.')
-        rules = _rules(arguments, settings)
+        rules = answer_rules(arguments, settings)
         settings = settled(settings, front)
         if "worktree" in flags:
             from infer.app.worktree import worktree
@@ -91,14 +90,6 @@ def _front_for(arguments: Arguments, settings: Settings) -> Unattended:
 
         return Progress(settings, arguments.flags)
     return Stream(settings, arguments.flags)
-
-
-def _rules(arguments: Arguments, settings: Settings) -> list[Rule]:
-    if "json" not in arguments.flags:
-        return []
-    from infer.app.json_answers import answer_in_shape
-
-    return [answer_in_shape(arguments.flags["json"], settings.workspace)]
 
 
 def _files(arguments: Arguments) -> tuple[list[Message], list[str]]:

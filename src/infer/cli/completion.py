@@ -1,11 +1,11 @@
-"""What Tab offers in a shell, read from the tables of commands and flags."""
+"""What Tab offers in a shell, read from the tables of commands, verbs and flags."""
 
-import re
 from collections.abc import Sequence
 
 from infer.cli.arguments import Flag
 from infer.cli.commands import COMMANDS, module_of
 from infer.cli.flags import SHARED_FLAGS
+from infer.cli.verbs import verbs_after
 from infer.host.settings.layers import Settings
 from infer.host.settings.schema import SCHEMA
 
@@ -37,10 +37,10 @@ def _offered(before: Sequence[str], begun: str, settings: Settings) -> dict[str,
     match words:
         case []:
             return COMMANDS
-        case [command] if command in COMMANDS:
-            return dict.fromkeys(_verbs(command), "")
         case ["config", "get" | "set" | "unset"]:
             return {key: row.doc for key, row in SCHEMA.items() if "*" not in key}
+        case [command, *verb] if command in COMMANDS:
+            return {rest[0]: "" for rest in verbs_after(command, verb) if rest}
     return {}
 
 
@@ -53,11 +53,3 @@ def _values(flag: Flag, settings: Settings) -> list[str]:
         return [*settings.value(("models",)), "local"]
     kind = SCHEMA[flag.setting].kind if flag.setting in SCHEMA else None
     return [word for word in kind if word] if isinstance(kind, tuple) else []
-
-
-def _verbs(command: str) -> list[str]:
-    """Those in the usage lines of its help."""
-    usages = re.findall(
-        rf"^(?:Usage:)? +infer {command} \[?([a-z][a-z|-]*)", module_of(command).__doc__ or "", re.MULTILINE
-    )
-    return [verb for usage in usages for verb in usage.split("|") if verb]

@@ -7,13 +7,12 @@ A title that you gave is never replaced.
 from collections import Counter
 from itertools import islice
 
-from infer.app.agent import Agent
-from infer.app.profiles import PIPE
 from infer.app.titles import write_title
 from infer.cli.arguments import Arguments
 from infer.cli.conversations import store_of
-from infer.cli.listing import print_json, wants_json
-from infer.cli.verbs import dispatch
+from infer.cli.listing import print_either
+from infer.cli.start import open_toolless
+from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import InferError
 from infer.fronts.lines import Lines
 from infer.host.conversations.lookup import find
@@ -25,13 +24,7 @@ SECTION = "conversation.title_generation"
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    dispatch("conversation-title", {"generate [ID]": _generate, "status": _status}, arguments, settings, "status")
-    return 0
-
-
-def open_toolless(settings: Settings, conversation: str = "") -> Agent:
-    settings.override("session", "")
-    return Agent(settings, PIPE._replace(resident=()), Lines(), resume=conversation)
+    return dispatch("conversation-title", VERBS, arguments, settings, default="status")
 
 
 def _generate(arguments: Arguments, settings: Settings, name: str = "") -> None:
@@ -43,9 +36,7 @@ def _generate(arguments: Arguments, settings: Settings, name: str = "") -> None:
     if not batch:
         print("Every conversation has a title.")
         return
-    if model := settings[f"{SECTION}.model"]:
-        settings.override("agent.model", model)
-    with open_toolless(settings) as agent:
+    with open_toolless(settings, Lines(), settings[f"{SECTION}.model"]) as agent:
         for conversation in batch:
             print(plain(conversation), plain(write_title(agent, conversation, tell)), sep="  ", flush=True)
     if not name and (left := sum(1 for _ in untitled)):
@@ -55,7 +46,7 @@ def _generate(arguments: Arguments, settings: Settings, name: str = "") -> None:
 def _status(arguments: Arguments, settings: Settings) -> None:
     authors = Counter(summary.titled_by for summary in store_of(settings).recent())
     status = settings[SECTION] | {"by_user": authors["user"], "by_model": authors["model"], "pending": authors[""]}
-    if wants_json(arguments):
-        print_json(status)
-    else:
-        print(table([status]))
+    print_either(arguments, status, table([status]))
+
+
+VERBS: Verbs = {"generate [ID]": _generate, "status": _status}

@@ -39,21 +39,7 @@ FLAGS = [
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    verbs: Verbs = {
-        "list": _list,
-        "show ID": _show,
-        "search WORDS": _search,
-        "rename ID TITLE": _rename,
-        "fork ID": _fork,
-        "rewind ID [N]": _rewind,
-        "delete ID": _delete,
-        "copy FROM TO": _copy,
-    }
-    words = arguments.words
-    if (phrase := {"search": 1, "rename": 2}.get(words[0] if words else "")) and words[phrase:]:
-        arguments = arguments._replace(words=[*words[:phrase], " ".join(words[phrase:])])  # it needs no quotes
-    dispatch("conversations", verbs, arguments, settings, default="list")
-    return 0
+    return dispatch("conversations", VERBS, arguments, settings, default="list")
 
 
 def store_of(settings: Settings) -> Store:
@@ -71,12 +57,12 @@ def _list(arguments: Arguments, settings: Settings) -> None:
     _print_page(arguments, (row_of(summary, wants_json(arguments)) for summary in found), 50, COLUMNS)
 
 
-def _search(arguments: Arguments, settings: Settings, words: str) -> None:
-    if not words.split():
+def _search(arguments: Arguments, settings: Settings, *phrases: str) -> None:
+    if not (words := " ".join(phrases).split()):
         raise UsageError("Usage: infer conversations search WORDS")
     rows = (
         row_of(summary, wants_json(arguments)) | {"passage": passage}
-        for summary, passage in store_of(settings).search(words.split())
+        for summary, passage in store_of(settings).search(words)
         if "here" not in arguments.flags or summary.workspace == str(settings.workspace)
     )
     rest = islice(rows, _number(arguments, "offset", 0), None)
@@ -104,11 +90,11 @@ def _show(arguments: Arguments, settings: Settings, name: str) -> None:
     print(transcript(log_named(settings, name), form, include_hidden), end="")
 
 
-def _rename(arguments: Arguments, settings: Settings, name: str, title: str) -> None:
+def _rename(arguments: Arguments, settings: Settings, name: str, *title: str) -> str:
     store = store_of(settings)
     with store.editing(conversation := find(store, name), tell) as log:
-        log.append(own_title(title))
-    print(harmless(f"Renamed {conversation}."))
+        log.append(own_title(" ".join(title)))
+    return f"Renamed {conversation}."
 
 
 def _fork(arguments: Arguments, settings: Settings, name: str) -> None:
@@ -118,10 +104,10 @@ def _fork(arguments: Arguments, settings: Settings, name: str) -> None:
     print(fork(store, find(store, name), log_named(settings, name), arguments.flags.get("at", "")))
 
 
-def _delete(arguments: Arguments, settings: Settings, name: str) -> None:
+def _delete(arguments: Arguments, settings: Settings, name: str) -> str:
     store = store_of(settings)
     store.delete(conversation := find(store, name), tell)
-    print(harmless(f"Deleted {conversation}."))
+    return f"Deleted {conversation}."
 
 
 def _copy(arguments: Arguments, settings: Settings, source: str, target: str) -> None:
@@ -149,12 +135,28 @@ def _rewind(arguments: Arguments, settings: Settings, name: str, number: str = "
 
 
 def _rewind_with_files(settings: Settings, conversation: str, number: str) -> str:
+    from infer.app.agent import Agent
+    from infer.app.profiles import PIPE
     from infer.app.rewind import numbered, rewind
-    from infer.cli.conversation_title import open_toolless
+    from infer.app.without_model import NoModel
+    from infer.fronts.lines import Lines
 
-    with open_toolless(settings, conversation) as agent:
+    settings.override("session", "")
+    with Agent(settings, PIPE, Lines(), resume=conversation, model=NoModel(), kits=()) as agent:
         log = agent.ctx.log
         index = numbered(log, number).entry
         if (folder := log.entries[index].get("workspace", str(settings.workspace))) != str(settings.workspace):
             raise UsageError(f"That message was sent in {folder}. Run this there, or add --workspace.")
         return rewind(agent, index, with_files=True)[1]
+
+
+VERBS: Verbs = {
+    "list": _list,
+    "show ID": _show,
+    "search WORDS...": _search,
+    "rename ID TITLE...": _rename,
+    "fork ID": _fork,
+    "rewind ID [N]": _rewind,
+    "delete ID": _delete,
+    "copy FROM TO": _copy,
+}

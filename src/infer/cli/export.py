@@ -31,8 +31,8 @@ def run(arguments: Arguments, settings: Settings) -> int:
 
 def _summary(settings: Settings, log: Log) -> str:
     from infer.app.export_summary import summary_of
-    from infer.cli.conversation_title import open_toolless
+    from infer.cli.start import open_toolless
+    from infer.fronts.lines import Lines
 
-    settings.override("agent.model", settings["export.summary_model"])
-    with open_toolless(settings) as agent:
+    with open_toolless(settings, Lines(), settings["export.summary_model"]) as agent:
         return summary_of(agent, log)

@@ -27,7 +27,7 @@ FLAGS = [
     Flag("--dry-run", "Show what would be carried, and write nothing"),
     Flag("-y --yes", "Take this project's cliagent settings as your own without asking"),
 ]
-PRODUCTS = ("tmuxai", "ai-webfetch", "cliagent", "inference-gateway")
+VERBS = PRODUCTS = ("tmuxai", "ai-webfetch", "cliagent", "inference-gateway")
 
 
 def run(arguments: Arguments, settings: Settings) -> None:

@@ -65,11 +65,20 @@ def _find_command(argv: Sequence[str]) -> tuple[str, Arguments]:
     match [] if arguments.literal else arguments.words:
         case ["."]:
             return "chat", arguments._replace(words=[])
-        case ["help", *about] if (command := " ".join(about)) in ("", *COMMANDS):
+        case ["help"]:
+            return "", arguments._replace(flags={"help": True})
+        case ["help", command, *verb] if command in COMMANDS and _is_verb(command, verb):
             return command, arguments._replace(flags={"help": True})
         case [command, *words] if command in COMMANDS:
             return command, arguments._replace(words=words)
     return "", arguments
+
+
+def _is_verb(command: str, words: list[str]) -> bool:
+    """Tells `help config set` from a prompt such as `help import this file`."""
+    from infer.cli.verbs import verbs_after
+
+    return not words or bool(verbs_after(command, words))
 
 
 def _flags_of(command: str) -> list[Flag]:

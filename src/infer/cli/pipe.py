@@ -14,7 +14,7 @@ import sys
 from infer.app.profiles import PIPE
 from infer.cli.arguments import Arguments
 from infer.cli.commands import module_of
-from infer.cli.start import gather, has_prompt, open_agent, prompt_for
+from infer.cli.start import answer_rules, gather, has_prompt, open_agent, prompt_for
 from infer.core.errors import UsageError
 from infer.fronts.lines import Lines
 from infer.fronts.pipe import answer, read_stdin
@@ -22,11 +22,7 @@ from infer.host.settings.layers import Settings
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    flags, rules = arguments.flags, []
-    if "json" in flags:
-        from infer.app.json_answers import answer_in_shape
-
-        rules.append(answer_in_shape(flags["json"], settings.workspace))
+    flags, rules = arguments.flags, answer_rules(arguments, settings)
     given = gather(arguments, "" if "no-stdin" in flags else read_stdin())
     if not has_prompt(arguments, given):
         if sys.stdin.isatty() and not rules and "telegram" not in flags:

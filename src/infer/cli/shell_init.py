@@ -40,15 +40,13 @@ def run(arguments: Arguments, settings: Settings) -> None:
 
 
 def _suggest(shell: str, wish: str, settings: Settings) -> str:
-    from infer.app.agent import Agent
-    from infer.app.profiles import PIPE
+    from infer.cli.start import open_toolless
     from infer.fronts.lines import Lines
 
     if not wish:
         raise UsageError("Type what the command should do, then press the key.")
-    settings.override("session", "")
     settings.override("storage.enabled", False)
-    with Agent(settings, PIPE, Lines(), kits=()) as agent:
+    with open_toolless(settings, Lines()) as agent:
         system = agent.ctx.prompts("shell-command", shell=shell, system=sys.platform)
         if command := command_in(agent.ctx.ask_model(system, wish)):
             return command

@@ -6,7 +6,7 @@ from pathlib import Path
 from infer.app.agent import Agent
 from infer.app.conversation import LATEST, LATEST_OR_NEW
 from infer.app.prefixes import split_prefixes
-from infer.app.profiles import Profile
+from infer.app.profiles import PIPE, Profile
 from infer.cli.arguments import Arguments
 from infer.core.events import Approval, Front, Notice
 from infer.core.messages import Message, user
@@ -55,6 +55,15 @@ def with_flagged_video(agent: Agent, arguments: Arguments, prompt: Message) -> M
     return with_video(agent.ctx, prompt, Path(arguments.flags["video"]))
 
 
+def answer_rules(arguments: Arguments, settings: Settings) -> list[Rule]:
+    """What -j asks for."""
+    if "json" not in arguments.flags:
+        return []
+    from infer.app.json_answers import answer_in_shape
+
+    return [answer_in_shape(arguments.flags["json"], settings.workspace)]
+
+
 def open_agent(
     arguments: Arguments, settings: Settings, profile: Profile, front: Front, rules: Sequence[Rule] = ()
 ) -> Agent:
@@ -63,6 +72,14 @@ def open_agent(
     if profile.is_interactive and "agent.mode" not in arguments.overrides and _was_planning(agent):
         agent.ctx.mode = "plan"
     return agent
+
+
+def open_toolless(settings: Settings, front: Front, model: str = "") -> Agent:
+    """For questions outside any conversation. An empty `model` means the usual one."""
+    settings.override("session", "")
+    if model:
+        settings.override("agent.model", model)
+    return Agent(settings, PIPE, front, kits=())
 
 
 def settled(settings: Settings, front: Front) -> Settings:
@@ -77,8 +94,11 @@ def settled(settings: Settings, front: Front) -> Settings:
 
 
 def resumed(arguments: Arguments, settings: Settings, profile: Profile) -> str:
-    resume = arguments.flags.get("session-id") or LATEST * ("continue" in arguments.flags)
-    return str(resume or LATEST_OR_NEW * (profile.is_interactive and settings["chat.resume_latest"]))
+    if name := arguments.flags.get("session-id"):
+        return str(name)
+    if "continue" in arguments.flags:
+        return LATEST
+    return LATEST_OR_NEW if profile.is_interactive and settings["chat.resume_latest"] else ""
 
 
 def _was_planning(agent: Agent) -> bool:

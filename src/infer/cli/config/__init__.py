@@ -14,8 +14,8 @@ Secrets always go to ~/.infer, and are masked when shown.
 import sys
 from typing import Any
 
-from infer.cli import foreign_keys, profiles
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.config import foreign_keys, profiles
 from infer.cli.listing import print_json, print_listing, wants_json
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
@@ -37,8 +37,7 @@ ALWAYS_SHOWN = ("profile", "url", "model", "api_key")
 
 
 def run(arguments: Arguments, settings: Settings) -> int:
-    verbs: Verbs = {"show": _show, "get [KEY]": _get, "set KEY VALUE": _set, "unset KEY": _unset}
-    dispatch("config", {**verbs, **profiles.VERBS}, arguments, settings, default="show")
+    dispatch("config", VERBS, arguments, settings, default="show")
     after = reload(settings)
     for remark in (*after.notices, *after.faults):
         tell(str(remark))
@@ -139,3 +138,6 @@ def _unset(arguments: Arguments, settings: Settings, dotted: str) -> None:
     if not (keys.parse(dotted) or is_foreign(key)):
         raise unknown_key(dotted)
     tell(f"No settings file has {dotted}.")
+
+
+VERBS: Verbs = {"show": _show, "get [KEY]": _get, "set KEY VALUE": _set, "unset KEY": _unset, **profiles.VERBS}
