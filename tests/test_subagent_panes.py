@@ -101,6 +101,7 @@ def test_outside_tmux_it_falls_back(infer, model, fallback, result):
 
 def test_it_never_gets_more_tools_than_its_definition_allows(window, model, infer, tmp_path):
     configure(infer, s=small(tmp_path))
+    infer("mcp", "tools")  # with its tools known, the server need not start again
     infer.configure(
         "---\nname: reader\ndescription: Reads\ntools: read\n---\nYou are a subagent.\n", "agents/reader.md"
     )

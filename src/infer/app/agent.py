@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from infer.app.conversation import Conversation
 from infer.app.extensions import Extensions
@@ -22,6 +22,9 @@ from infer.host.prompts import PromptFiles
 from infer.host.sandbox.shell import Shell
 from infer.host.settings.layers import Settings
 from infer.host.users import current_user
+
+if TYPE_CHECKING:
+    from infer.rules.budget import Budget
 
 
 class Agent:
@@ -70,6 +73,17 @@ class Agent:
         ctx.rules = [*rules_for(ctx, profile, [*rules, *self.extensions.all("rules")]), self.subagents]
         if kits is None:
             self._add_extension_kits()
+
+    @property
+    def budget(self) -> "Budget":
+        from infer.rules.budget import Budget
+
+        return next(rule for rule in self.ctx.rules if isinstance(rule, Budget))
+
+    def spend_from(self, budget: "Budget") -> None:
+        """Share another agent's limits, and what it has spent."""
+        own = self.budget
+        self.ctx.rules = [budget if rule is own else rule for rule in self.ctx.rules]
 
     def stock_toolbox(self) -> None:
         """Anew, from the settings and the extensions as they are now."""

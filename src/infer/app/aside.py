@@ -9,7 +9,6 @@ from infer.core.events import Nobody
 from infer.core.log import Log
 from infer.core.messages import Message, text_of
 from infer.host.secrets import Secrets
-from infer.rules.budget import Budget
 
 
 def open_aside(agent: Agent, model: str) -> Context:
@@ -24,7 +23,7 @@ def open_aside(agent: Agent, model: str) -> Context:
         front=Nobody(),
     )
     aside.model = open_model(settings, model or ctx.model.name)
-    aside.rules = [rule for rule in ctx.rules if isinstance(rule, Budget)]
+    aside.rules = [agent.budget]
     return aside
 
 

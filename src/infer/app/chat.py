@@ -13,9 +13,8 @@ from infer.app.system_prompt import KEY
 from infer.core.context import Context
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Message
-from infer.core.slash import SlashCommand
+from infer.core.slash import SlashCommand, first_word
 from infer.host.settings.layers import setting_key
-from infer.rules.budget import Budget
 
 MODEL_SETTINGS = "agent.model agent.fallback_models agent.max_tokens models url api_key gateway client pricing"
 AT_ONCE = ("/mode", "/hitl")  # these must hold for the very next call
@@ -61,7 +60,7 @@ class Chat:
 
             return run_directly(self.agent, typed.strip())
         rest, keys = split_prefixes(self.agent, typed.strip())
-        name, text = (*rest.split(maxsplit=1), "", "")[:2]
+        name, text = first_word(rest)
         outcome = self.find(name[1:]).run(self, text) if _is_command(name) else self.compose(rest)
         if isinstance(outcome, dict):
             self.send(joined(outcome, keys | ({"commands": [name[1:]]} if _is_command(name) else {})))
@@ -83,7 +82,7 @@ class Chat:
 
         False for any other command, which the front submits when the turn has ended.
         """
-        name, text = (*typed.strip().split(maxsplit=1), "", "")[:2]
+        name, text = first_word(typed.strip())
         try:
             if name in AT_ONCE:
                 self.ctx.notify(str(self.find(name[1:]).run(self, text)))
@@ -107,8 +106,7 @@ class Chat:
         self.agent = Agent(settings, old.profile, old.ctx.front, resume=conversation)
         self._changed -= dropped
         self.ctx.mode = old.ctx.mode
-        budget = next(rule for rule in old.ctx.rules if isinstance(rule, Budget))
-        self.ctx.rules = [budget if isinstance(rule, Budget) else rule for rule in self.ctx.rules]
+        self.agent.spend_from(old.budget)
         old.close()
         self.on_switch()
 

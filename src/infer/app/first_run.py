@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from infer.app.model_choice import NO_MODEL
+from infer.app.model_choice import NO_MODEL, download_needed
 from infer.core.errors import InferError, UsageError
 from infer.host.settings.editing import write_setting
 from infer.host.settings.layers import Settings, setting_key
 from infer.host.settings.load import reload
 from infer.host.settings.places import file_for
 from infer.models.choose import embedded_source, endpoint_for
-from infer.models.discover import discover, list_models
-from infer.models.local.server import describe
+from infer.models.discover import chat_models, discover
 from infer.models.plugins import all_providers
 
 
@@ -28,7 +27,7 @@ class Setup(NamedTuple):
 def at_hand(settings: Settings) -> Iterator[tuple[str, str]]:
     """Each model that needs nothing typed, and why."""
     yield from discover(settings)
-    yield "local", f"embedded{_download(settings) or ', ready'}"
+    yield "local", f"embedded{download_needed(settings) or ', ready'}"
 
 
 def providers(settings: Settings) -> list[str]:
@@ -60,8 +59,7 @@ def check(settings: Settings, setup: Setup) -> list[str]:
         trial.override(key, value)
     if embedded_source(trial, trial["agent.model"]) is not None:
         return []
-    served = list_models(trial, endpoint_for(trial, trial["agent.model"])) or []
-    return [model for model in served if "embed" not in model]
+    return chat_models(trial, endpoint_for(trial, trial["agent.model"]))
 
 
 def save(settings: Settings, setup: Setup) -> Settings:
@@ -74,10 +72,4 @@ def save(settings: Settings, setup: Setup) -> Settings:
 
 
 def declined(settings: Settings) -> InferError:
-    return InferError(NO_MODEL.format(size=_download(settings)))
-
-
-def _download(settings: Settings) -> str:
-    model = describe(settings, "")
-    size = f" of {model.download_bytes / 1e9:.1f} GB" if model.download_bytes else ""
-    return "" if model.downloaded else f", a download{size}"
+    return InferError(NO_MODEL.format(size=download_needed(settings)))

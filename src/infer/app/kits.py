@@ -88,26 +88,31 @@ KITS = {
 
 def kits_for(ctx: Context, profile: Profile, own: Sequence[Tool]) -> Iterator[Kit]:
     """A tool that is switched off is in no kit, so it can be neither seen nor called."""
-    settings = ctx.settings
-    if not settings["tools.enabled"]:
+    if not ctx.settings["tools.enabled"]:
         return
-    switches = {name: section["enabled"] for name, section in _tool_sections(settings).items()}
+    switches = _switches(ctx.settings)
     for name, row in KITS.items():
-        switched_on = is_switched_on(name, settings, ctx.user) if name in PLACES else None
-        if row.account:
-            row = _for_user(row, ctx.user)
-            switched_on = bool(row.tools)
-        if switched_on is False:
-            continue
-        by_default = switched_on or not profile.is_bare or row.everywhere or name in profile.resident
-        by_default = by_default and not row.opt_in
-        tools = tuple(tool for tool in row.tools if (by_default if switches.get(tool) is None else switches[tool]))
-        may_ask = (profile.is_interactive or profile.is_bare) and not settings["quiet"]
-        if tools and (may_ask or not row.needs_user):
-            resident = name in profile.resident or not by_default or bool(switched_on and profile.is_bare)
-            kit = Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
+        if kit := _kit(ctx, profile, name, row, switches):
             yield from _subagents(ctx, kit) if name == "subagents" else [kit]
     yield Kit("own", tuple(tool.name for tool in own), lambda: own, resident=True)
+
+
+def _kit(ctx: Context, profile: Profile, name: str, row: Row, switches: dict[str, bool]) -> Kit | None:
+    settings = ctx.settings
+    is_wanted = is_switched_on(name, settings, ctx.user) if name in PLACES else None  # None: the user has not said
+    if row.account:
+        row = _for_user(row, ctx.user)
+        is_wanted = bool(row.tools)
+    may_ask = (profile.is_interactive or profile.is_bare) and not settings["quiet"]
+    if is_wanted is False or (row.needs_user and not may_ask):
+        return None
+    is_in_profile = name in profile.resident or row.everywhere or not profile.is_bare
+    by_default = (is_wanted or is_in_profile) and not row.opt_in
+    if not (tools := tuple(tool for tool in row.tools if switches.get(tool, by_default))):
+        return None
+    # What is there only because the user asked for it need not be loaded first.
+    resident = name in profile.resident or not by_default or bool(is_wanted and profile.is_bare)
+    return Kit(name, tools, partial(tools_of, settings, row), row.summary, resident)
 
 
 def _for_user(row: Row, user: User) -> Row:
@@ -130,9 +135,11 @@ def _subagents(ctx: Context, kit: Kit) -> list[Kit]:
     return [naming_defined_agents(ctx, kit)]
 
 
-def _tool_sections(settings: Settings) -> dict[str, dict[str, bool | None]]:
+def _switches(settings: Settings) -> dict[str, bool]:
+    """The tools that the user has switched on or off."""
     sections = settings["tools"] if settings.strength("tools") else {}
-    return {name: section for name, section in sections.items() if isinstance(section, dict) and "enabled" in section}
+    given = {name: section.get("enabled") for name, section in sections.items() if isinstance(section, dict)}
+    return {name: switch for name, switch in given.items() if switch is not None}
 
 
 def tools_of(settings: Settings, row: Row) -> Iterator[Tool]:

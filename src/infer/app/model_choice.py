@@ -92,10 +92,18 @@ def _find_model(settings: Settings, front: Front) -> str:
 def _offer_embedded(settings: Settings, front: Front) -> str:
     from infer.models.local.server import describe
 
-    model = describe(settings, "")
-    if not model.downloaded:
-        size = f", a download of {model.download_bytes / 1e9:.1f} GB" if model.download_bytes else ""
-        decision = front.approve(Approval(f"No model is set up. Run {model.name} on this machine{size}?"))
+    if size := download_needed(settings):
+        question = f"No model is set up. Run {describe(settings, '').name} on this machine{size}?"
+        decision = front.approve(Approval(question))
         if not (decision and decision.approved):
             raise InferError(NO_MODEL.format(size=size))
     return "no other model was found"
+
+
+def download_needed(settings: Settings) -> str:
+    """For the embedded model, as in ", a download of 1.9 GB". Empty if it is here already."""
+    from infer.models.local.server import describe
+
+    model = describe(settings, "")
+    size = f" of {model.download_bytes / 1e9:.1f} GB" if model.download_bytes else ""
+    return "" if model.downloaded else f", a download{size}"

@@ -85,8 +85,8 @@ def _is_wanted(settings: Settings, name: str) -> bool:
 
 def _running(settings: Settings, vendor: str) -> list[str]:
     with suppress(InferError):
-        served = discover.list_models(settings, endpoint_for(settings, f"{vendor}/any"), LOCAL_SECONDS) or []
-        return [f"{vendor}/{model}" for model in served if "embed" not in model]
+        served = discover.chat_models(settings, endpoint_for(settings, f"{vendor}/any"), LOCAL_SECONDS)
+        return [f"{vendor}/{model}" for model in served]
     return []
 
 

@@ -15,6 +15,12 @@ class SlashCommand(NamedTuple):
     run: Callable[[Any, str], Outcome]  # gets the chat, whose `ctx` is the context, and the text after the name
 
 
+def first_word(text: str) -> tuple[str, str]:
+    """The first word and the rest. Either may be empty."""
+    word, rest, *_ = *text.split(maxsplit=1), "", ""
+    return word, rest
+
+
 class Formatted(str):
     """A command's output in Markdown, for the fronts that can draw it."""
 

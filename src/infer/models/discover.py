@@ -17,14 +17,19 @@ def discover(settings: Settings) -> Iterator[tuple[str, str]]:
     """Each model at hand and why, the best first: servers on this machine, then providers with a key."""
     for vendor in LOCAL_SERVERS:
         try:
-            served = list_models(settings, at_vendor(settings, Endpoint(vendor, vendor, "", "")), seconds=1) or []
+            served = chat_models(settings, at_vendor(settings, Endpoint(vendor, vendor, "", "")), seconds=1)
         except InferError:
             continue
-        if talkers := [model for model in served if "embed" not in model]:
-            yield f"{vendor}/{DEFAULT_FOR_URL if DEFAULT_FOR_URL in talkers else talkers[0]}", f"{vendor} is running"
+        if served:
+            yield f"{vendor}/{DEFAULT_FOR_URL if DEFAULT_FOR_URL in served else served[0]}", f"{vendor} is running"
     for vendor, provider in PROVIDERS.items():
         if provider.default_model and (variable := next(filter(settings.variable, provider.keys), None)):
             yield f"{vendor}/{provider.default_model}", f"{variable} is set"
+
+
+def chat_models(settings: Settings, endpoint: Endpoint, seconds: float = 10) -> list[str]:
+    """Those that a server lists, without the ones for embeddings."""
+    return [model for model in list_models(settings, endpoint, seconds) or () if "embed" not in model]
 
 
 def list_models(settings: Settings, endpoint: Endpoint, seconds: float = 10) -> list[str] | None:

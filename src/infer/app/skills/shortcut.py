@@ -2,6 +2,7 @@
 
 from infer.core.context import Context
 from infer.core.messages import Json
+from infer.core.slash import first_word
 
 RESERVED = ("think", "nothink", "mcp", "news", "mail", "start")
 
@@ -10,8 +11,8 @@ def prefix(ctx: Context, typed: str) -> tuple[str, Json] | None:
     from infer.app.slash.table import COMMANDS
     from infer.kits.skills.catalog import Catalog
 
-    name, *rest = typed[1:].split(maxsplit=1) or [""]
+    name, rest = first_word(typed[1:])
     is_taken = name in RESERVED or any(name in command.names for command in COMMANDS)
     if is_taken or not ctx.settings["agent.skills.enabled"] or name not in ctx.use(Catalog.of).skills:
         return None
-    return "".join(rest) or ctx.prompts("skill-alone", name=name), {"skills": [name]}
+    return rest or ctx.prompts("skill-alone", name=name), {"skills": [name]}

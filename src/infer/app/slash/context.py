@@ -3,7 +3,9 @@
 from infer.app.chat import Chat
 from infer.core.messages import Message, calls_of, text_of
 from infer.core.usage import totals, totals_by_model
+from infer.host.meter import context_use
 from infer.host.tables import plain
+from infer.host.wording import shortened
 from infer.rules import compaction
 
 BAR_CELLS = 20
@@ -13,7 +15,7 @@ PREVIEW = 80
 def context(chat: Chat, text: str) -> str:
     chat.settle_system_prompt()
     lines = [f"{message['role']:9} {_preview(message)}" for message in chat.ctx.log.context]
-    return "\n".join([*lines, context_bar(*compaction.context_use(chat.ctx))])
+    return "\n".join([*lines, context_bar(*context_use(chat.ctx))])
 
 
 def context_bar(used: int, window: int | None) -> str:
@@ -37,5 +39,4 @@ def cost(chat: Chat, text: str) -> str:
 
 def _preview(message: Message) -> str:
     calls = (f"{call.name}({call.raw_arguments[:PREVIEW]})" for call in calls_of(message))
-    line = plain(" ".join([text_of(message)[: 4 * PREVIEW], *calls]))
-    return line[:PREVIEW] + "…" * (len(line) > PREVIEW)
+    return shortened(plain(" ".join([text_of(message)[: 4 * PREVIEW], *calls])), PREVIEW)

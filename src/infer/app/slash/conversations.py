@@ -10,6 +10,7 @@ from infer.app.export_summary import summary_of
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.core.messages import calls_of, text_of
+from infer.core.slash import first_word
 from infer.host import clipboard
 from infer.host.conversations.lookup import COLUMNS, find, row_of
 from infer.host.conversations.summary import own_title, title_of
@@ -33,7 +34,7 @@ def clear(chat: Chat, text: str) -> str:
 
 
 def conversations(chat: Chat, text: str) -> str:
-    verb, rest = _first_word(text)
+    verb, rest = first_word(text.strip())
     if verb in ("", "list"):
         return _list(chat)
     verbs = {"new": new, "switch": _switch, "delete": _delete, "rename": _rename_named}
@@ -120,7 +121,7 @@ def _delete(chat: Chat, name: str) -> str:
 
 
 def _rename_named(chat: Chat, text: str) -> str:
-    store, (name, title) = chat.agent.conversation.store, _first_word(text)
+    store, (name, title) = chat.agent.conversation.store, first_word(text.strip())
     with store.editing(find(store, name), chat.ctx.notify) as log:
         log.append(own_title(title))
     return f"Renamed to: {title}"
@@ -138,8 +139,3 @@ def _begun_log(chat: Chat) -> Log:
     if not transcript.visible(log := _log(chat)):
         raise UsageError("There are no messages yet.")
     return log
-
-
-def _first_word(text: str) -> tuple[str, str]:
-    word, _, rest = text.strip().partition(" ")
-    return word, rest.strip()

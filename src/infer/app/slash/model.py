@@ -7,12 +7,13 @@ from infer.app.model_choice import open_model
 from infer.app.model_list import list_models
 from infer.app.system_prompt import KEY
 from infer.core.context import Settings
+from infer.core.slash import first_word
 from infer.host.tables import table
 from infer.models.choose import url_is_binding
 
 
 def model(chat: Chat, text: str) -> str | None:
-    name, prompt = (*text.split(maxsplit=1), "", "")[:2]
+    name, prompt = first_word(text)
     name = _entry_for(chat.ctx.settings, name) or name
     if message := chat.compose(prompt):
         usual = chat.ctx.model

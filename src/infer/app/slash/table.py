@@ -28,7 +28,7 @@ COMMANDS = [
     _row("compact compress squash", "[FOCUS]", "context.compact", "Summarise the conversation so far"),
     _row("todos", "", "work.todos", "Show the to-do list"),
     _row("shells", "[kill ID]", "work.shells", "List the background commands, or stop one"),
-    _row("subagents", "[VERB ID]", "tasks.subagents", "List, read, message, approve, reject or close subagents"),
+    _row("subagents", "[VERB ID]", "subagents.subagents", "List, read, message, approve, reject or close subagents"),
     _row("agents", "[VERB NAME [URL]]", "agents.agents", "List A2A agents; show, add, remove, enable or disable one"),
     _row("websearch", "[-f N] QUERY", "web.websearch", "Search the web, and fetch the first N results"),
     _row("webfetch", "URL", "web.webfetch", "Add a web page to the conversation"),

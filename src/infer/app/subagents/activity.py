@@ -11,6 +11,7 @@ from infer.core.messages import Message, note, text_of
 from infer.core.model import Request
 from infer.core.rules import SendRequest
 from infer.core.usage import usage_note
+from infer.host.wording import shortened
 
 MARGIN = " | "
 EXCERPT = 500
@@ -88,4 +89,4 @@ class Asides:
 
 
 def _excerpt(text: str) -> str:
-    return text[:EXCERPT] + "…" * (len(text) > EXCERPT)
+    return shortened(text, EXCERPT)

@@ -18,7 +18,6 @@ from infer.core.usage import totals
 from infer.host.launch import launch_command, private_folder
 from infer.host.sandbox.search_path import safe_path
 from infer.host.tmux.client import Tmux
-from infer.rules.budget import Budget
 from infer.rules.permission.remembered import Grants
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ class PaneChild(Child):
     def __init__(self, team: "Team", id_: str, task: Task) -> None:
         super().__init__(team, id_, task)
         self._tmux = Tmux(team.ctx.settings)
-        self._budget = next(rule for rule in team.ctx.rules if isinstance(rule, Budget))
+        self._budget = team.parent.budget
         self._link: Link | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._pane = ""

@@ -27,7 +27,6 @@ from infer.fronts.batch.source import Row
 from infer.fronts.batch.task import Outcome, Task, failed
 from infer.fronts.batch.template import Template
 from infer.host.settings.layers import Settings
-from infer.rules.budget import Budget
 
 SANDBOXED_KITS = ("shell", "jobs")
 
@@ -41,7 +40,7 @@ class Crew:
         self.ctx = ctx = lead.ctx
         ctx.cancel = stop
         lead.stock_toolbox()
-        self.budget = next(rule for rule in ctx.rules if isinstance(rule, Budget))
+        self.budget = lead.budget
         self._model = PacedModel(ctx.model, notes or OwnNotes())
         self._kits = [self._lent(kit) if kit.name in SANDBOXED_KITS else kit for kit in ctx.tools.kits.values()]
         typed, self._keys = split_prefixes(lead, task.prompt)
@@ -84,7 +83,7 @@ class Crew:
         shared: Json = {"rules": self._rules, "model": self._model, "kits": self._kits}
         agent = Agent(self._lead.settings.copy(), PIPE, self.ctx.front, conversation=conversation, **shared)
         agent.ctx.system = self._system
-        agent.ctx.rules = [self.budget if isinstance(rule, Budget) else rule for rule in agent.ctx.rules]
+        agent.spend_from(self.budget)
         return agent
 
     def _release(self, agent: Agent) -> None:

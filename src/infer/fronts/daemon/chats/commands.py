@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from infer.app.chat import Chat
 from infer.core.errors import UsageError
+from infer.core.slash import first_word
 from infer.fronts.daemon.chats.origin import registered_name
 from infer.host.conversations.lookup import clock, find
 
@@ -25,7 +26,7 @@ class Command(NamedTuple):
 
 def command_in(text: str) -> tuple[Command, str] | None:
     """The command and what follows it. /etc/hosts is none."""
-    word, rest = (*text.split(maxsplit=1), "", "")[:2]
+    word, rest = first_word(text)
     if not word.startswith("/") or not word[1:].replace("-", "").replace("_", "").isalnum():
         return None
     if word[1:].lower() not in COMMANDS:

@@ -1,4 +1,4 @@
-"""Work that goes on beside the conversation."""
+"""/subagents"""
 
 from infer.app.chat import Chat
 from infer.app.frames import unframed
