@@ -46,9 +46,13 @@ PROPS = {  # the files that the examples speak of
     **dict.fromkeys(("before.png", "after.png", "invoice.png", "screenshot.png"), PNG),
     "invoice.schema.json": '{"total": 0}',
     "reviews.csv": "id,text\n7,Broke at once\n",
-    "test_parser.py": "def test_nothing(): pass\n",
     ".infer/skills/pdf/SKILL.md": "---\ndescription: Read PDF files\n---\nUse pdftotext.\n",
 }
+SCENE = """
+git init -q
+git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m Begin
+pytest() { echo "1 failed"; }
+"""
 ANSWERS = {
     "current date and time": '{"date": "2030-05-31"}',
     "with sizes": '[{"file": "main.py", "size": 7}]',
@@ -98,8 +102,7 @@ def test_the_shell_examples_run_in_order(page, offline, home, workspace):
     for block in page.blocks("python"):
         if block.file.startswith("~/"):
             save(block, home)
-    repository = "git init -q; git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m Begin"
-    offline("bash", "-exo", "pipefail", "-c", "\n".join([repository, *runnable(page)]))
+    offline("bash", "-exo", "pipefail", "-c", "\n".join([SCENE, *runnable(page)]))
 
 
 @pytest.mark.parametrize(
