@@ -123,3 +123,21 @@ def test_a_certificate_is_checked_against_ssl_cert_file(infer, tmp_path):
 def test_a_key_cannot_add_a_header(infer, model):
     assert "line break" in infer("-k", "a\r\nX-Other: b", "hi", status=1).stderr
     assert not model.requests
+
+
+def test_an_impossible_date_in_retry_after_is_passed_over(infer, model):
+    infer.configure({"client": {"retry": {"initial_backoff_sec": 0}}})
+    model.play(Http("{}", 429, {"Retry-After": "Mon, 01 Jan 99999 00:00:00 GMT"}), "Later.")
+    assert infer("hi").stdout == "Later.\n"
+
+
+def test_max_concurrent_tools_limits_the_calls_that_run_at_once(infer, model):
+    infer.configure({"agent": {"max_concurrent_tools": 1}})
+    infer.configure(
+        "import infer, threading, time\n@infer.tool(infer.Effect.READS)\n"
+        "def thread(n: int): return time.sleep(0.05) or threading.get_ident()",
+        "tools/threads.py",
+    )
+    model.play(Reply(calls=[("thread", {"n": n}) for n in range(3)]))
+    infer("hi")
+    assert [result.isdecimal() for result in set(model.results)] == [True]

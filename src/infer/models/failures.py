@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from infer.core.errors import ContextOverflow, ModelError, ModelUnavailable, ReplayRefused
@@ -98,7 +99,8 @@ def _wait(headers: Mapping[str, str], body: str) -> float | None:
         return float(milliseconds) / 1000
     if re.fullmatch(number, after):
         return float(after)
-    if date := parsedate_tz(after):
-        return max(mktime_tz(date) - time.time(), 0)
+    with suppress(ValueError, OverflowError):  # a year that no calendar has
+        if date := parsedate_tz(after):
+            return max(mktime_tz(date) - time.time(), 0)
     delay = re.search(rf'"retryDelay":\s*"({number})s"', body)
     return float(delay[1]) if delay else None
