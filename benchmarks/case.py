@@ -23,8 +23,8 @@ class Case(NamedTuple):
     housekeeping: bool = False
 
 
-def everywhere(prompt):
-    return {"command": f"'{prompt}'", "api": prompt, "chat": prompt, "channel": prompt, "editor": prompt}
+def everywhere(prompt, *more):
+    return {"command": f"'{prompt}'"} | dict.fromkeys(("api", "chat", "channel", *more), prompt)
 
 
 def running(*lines):

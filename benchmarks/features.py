@@ -71,7 +71,7 @@ def only(case, *interfaces):
 
 
 CASES = [
-    Case("a prompt, in a full home", lived_in, everywhere("Hello"), heard="Hello", flat=True),
+    Case("a prompt, in a full home", lived_in, everywhere("Hello", "editor"), heard="Hello", flat=True),
     Case("agent", workshop, {"command": "agent Hello"}, heard="Hello", flat=True),
     Case(
         "repl",
@@ -87,7 +87,7 @@ CASES = [
         before=partial(stores.no_cache, name="prices"),
         flat=True,
     ),
-    Case("streaming", workshop, everywhere("Hello") | {"command": "--stream Hello"}, script=long_reply),
+    Case("streaming", workshop, everywhere("Hello", "editor") | {"command": "--stream Hello"}, script=long_reply),
     Case(
         "JSON answer",
         nothing,
@@ -118,7 +118,7 @@ CASES = [
     Case(
         "10 shell steps",
         workshop,
-        everywhere("Go on"),
+        everywhere("Go on", "editor"),
         heard="Step 9",
         script=lambda scene: [bash(f"echo Step {n}") for n in range(10 * scene.scale)],
     ),
@@ -160,7 +160,7 @@ CASES = [
         {"command": "news", "chat": "/news", "channel": "/news"},
         script=lambda scene: [services.one_topic],
     ),
-    in_long_conversation("a prompt, in a long conversation", everywhere("Hello"), heard="Hello"),
+    in_long_conversation("a prompt, in a long conversation", everywhere("Hello", "editor"), heard="Hello"),
     Case("resume", nothing, {"chat": "/resume $id"}, "Lastly", before=long_conversation),
     in_long_conversation("/context", {"chat": "/context"}, "tokens;"),
     in_long_conversation("/cost", {"chat": "/cost", "channel": "/cost"}, "requests,"),
@@ -192,7 +192,6 @@ CASES = [
         "command",
         "chat",
         "channel",
-        "editor",
     ),
     tool("records__find_records_9", services.mcp_server, "Found it", feature="MCP tool", query="it"),
     tool("imap_list_messages", services.mailbox, "UID:"),

@@ -7,8 +7,10 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import time
+from contextlib import closing, contextmanager
 
 import pexpect
 
@@ -54,8 +56,7 @@ class Chat:
     """The full screen, on a pty."""
 
     def __init__(self, scene):
-        self._terminal = open_terminal(scene, f"{EXECUTABLE} chat --mode auto")
-        scene.callback(self._terminal.close, force=True)
+        self._terminal = scene.enter_context(on_terminal(scene, f"{EXECUTABLE} chat --mode auto"))
         self._terminal.expect_exact("auto")
 
     def begin(self, conversation):
@@ -130,12 +131,18 @@ class Editor:
         return messages
 
 
-def open_terminal(scene, command):
+@contextmanager
+def on_terminal(scene, command):
     env = scene.infer.environment({"TERM": "xterm-256color"})
     options = {"dimensions": (40, 120), "echo": False, "encoding": "utf-8", "timeout": PATIENCE, "maxread": 1 << 16}
     terminal = pexpect.spawn(command, env=env, cwd=scene.workspace, **options)
     terminal.delaybeforesend = terminal.delayafterread = None
-    return terminal
+    with closing(terminal):
+        try:
+            yield terminal
+        finally:
+            terminal.kill(signal.SIGKILL)
+            terminal.wait()
 
 
 INTERFACES = {"command": Command, "api": Api, "chat": Chat, "channel": Channel, "editor": Editor}

@@ -2,19 +2,26 @@
 
 import asyncio
 import multiprocessing
-import os
 import socket
+import subprocess
 import sys
 import time
 from contextlib import suppress
 
 from benchmarks.scene import Scene
-from support.command import read_jsonl, write
+from support.command import EXECUTABLE, read_jsonl, write
 from support.model import Reply, sse, stream_of
 
 JOBS, LATENCY = 64, 0.2
 BODY = sse(*stream_of(Reply("It is positive."), 0)).encode()
 RESPONSE = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nContent-Length: %d\r\n\r\n%s" % (len(BODY), BODY)
+# A process's peak memory begins at its parent's, so the parent must be a small one.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 async def answer(reader, writer):
@@ -36,13 +43,13 @@ def measure(url, rows):
     with Scene() as scene:
         write(scene.workspace / "rows.csv", "id,text\n" + "".join(f"{n},Review number {n}\n" for n in range(rows)))
         start = time.perf_counter()
-        command = ("batch", "rows.csv", "Rate this: {text}", "--jobs", JOBS, "--out", "out.jsonl")
-        _, status, usage = os.wait4(scene.infer.start(*command, env={"INFER_URL": url}, stderr=None).pid, 0)
+        command = [EXECUTABLE, "batch", "rows.csv", "Rate this: {text}", "--jobs", str(JOBS), "--out", "out.jsonl"]
+        place = {"cwd": scene.workspace, "env": scene.infer.environment({"INFER_URL": url})}
+        used, peak = map(float, subprocess.check_output([sys.executable, "-c", LAUNCHER, *command], **place).split())
         seconds = time.perf_counter() - start
-        assert status == 0
         assert len(read_jsonl(scene.workspace / "out.jsonl")) == rows
-    share, cpu = rows * LATENCY / JOBS / seconds, (usage.ru_utime + usage.ru_stime) / rows * 1000
-    memory = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+    share, cpu = rows * LATENCY / JOBS / seconds, used / rows * 1000
+    memory = peak / (1 << (20 if sys.platform == "darwin" else 10))
     return f"{rows:,} rows: {seconds:.1f} s, {share:.0%} of the ideal rate, {cpu:.2f} ms of CPU a row, {memory:.0f} MiB"
 
 

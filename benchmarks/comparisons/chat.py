@@ -4,12 +4,12 @@ Each argument, NAME=COMMAND, is timed to its first echoed key as well, with the 
 """
 
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 
 import pexpect
 
-from benchmarks.interfaces import PATIENCE, open_terminal
+from benchmarks.interfaces import PATIENCE, on_terminal
 from benchmarks.scene import Scene
 from benchmarks.stores import jsonl
 from benchmarks.timing import medians, processor_share
@@ -40,7 +40,7 @@ def stream_slowly(handler):
 def until_ready(scene, command, shown):
     """Keys are typed all along, since some programs drop the early ones."""
     started = time.monotonic()
-    with closing(open_terminal(scene, command)) as child:
+    with on_terminal(scene, command) as child:
         while child.expect_exact([shown, pexpect.TIMEOUT], timeout=0.01):
             child.send("ж")
             assert time.monotonic() - started < PATIENCE, f"{command} never became ready"
@@ -77,7 +77,7 @@ def compare(*others):
         starts = {name: partial(until_ready, scene, *run) for name, run in runs.items()}
         medians(starts, 1)  # fills the caches
         yield from (f"{name}: {taken:.0f} ms" for name, taken in medians(starts, ROUNDS).items())
-        with closing(open_terminal(scene, INFER)) as child:
+        with on_terminal(scene, INFER) as child:
             child.expect_exact("standard")
             times = sorted(echoes(child))
             yield f"echo while streaming: median {times[30]:.1f} ms, 95% {times[56]:.1f} ms, worst {times[-1]:.1f} ms"
