@@ -8,7 +8,7 @@ from support.telegram import FakeTelegram
 
 
 def test_two_daemons_lose_nothing_while_one_is_killed_again_and_again(infer, model, postgres, daemons):
-    """benchmarks/daemon.py runs the same with 1,000 messages in 50 chats, and the default time for a takeover."""
+    """`python -m benchmarks --compare daemon chaos` has 1,000 messages in 50 chats, and the default takeover time."""
     infer.env["INFER_DAEMON_TAKEOVER_SECONDS"] = "3"
     with FakeTelegram() as telegram:
         chaos = Chaos(infer, model, telegram, postgres, daemons, chats=5, each=6)
