@@ -30,6 +30,7 @@ def rules_for(ctx: Context, profile: Profile, further: Sequence[Rule]) -> list[R
         Budget(open_ledger(ctx.settings)),
         Permission(),
         Checkpoint(),
+        *_reply_rules(profile),
         MaskSecrets(),
     ]
 
@@ -51,3 +52,19 @@ def _coding_rules(profile: Profile) -> list[Rule]:
     from infer.rules.verify import VerifyEdits
 
     return [VerifyEdits()]
+
+
+def _reply_rules(profile: Profile) -> Iterator[Rule]:
+    if profile.prompt == "coding":
+        from infer.rules.code_blocks import CodeBlocks
+
+        yield CodeBlocks(profile.is_interactive)
+
+
+def works_in_blocks(ctx: Context, profile: Profile) -> bool:
+    """If so, that rule introduces the agent and the workspace."""
+    if profile.prompt != "coding":
+        return False
+    from infer.rules.code_blocks import uses_code_blocks
+
+    return uses_code_blocks(ctx)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from infer.app.profiles import Profile
+from infer.app.rules import works_in_blocks
 from infer.core.context import Context
 from infer.core.messages import Message
 from infer.core.rules import Rule, RunTurn
@@ -55,7 +56,7 @@ def _sources(ctx: Context, profile: Profile) -> Iterator[tuple[Path, Callable[[C
         yield place_of("userinfo", ctx.settings, ctx.user), _userinfo
     if "memory" in ctx.tools.kits:
         yield place_of("memory", ctx.settings, ctx.user) / "MEMORY.md", _memory
-    if not profile.is_bare:
+    if not (profile.is_bare or works_in_blocks(ctx, profile)):
         yield ctx.workspace, _workspace
 
 

@@ -27,6 +27,8 @@ def system_prompt(ctx: Context, profile: Profile, first: Message) -> str:
 
 
 def _identity(ctx: Context, profile: Profile) -> str:
+    from infer.app.rules import works_in_blocks
+
     settings, folder = ctx.settings, ctx.settings.home / ".config/infer"
     if role := settings["agent.role"]:
         if not (path := folder / f"roles/{role}.md").is_file():
@@ -37,4 +39,4 @@ def _identity(ctx: Context, profile: Profile) -> str:
         return str(settings[KEY])
     general = settings[KEY] or (read_text(folder / "system.md") if (folder / "system.md").is_file() else "")
     parts = [general, read_project_text(ctx.workspace, ".infer.md")]
-    return "\n\n".join(filter(None, parts)) or ctx.prompts(profile.prompt)
+    return "\n\n".join(filter(None, parts)) or ("" if works_in_blocks(ctx, profile) else ctx.prompts(profile.prompt))

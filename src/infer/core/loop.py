@@ -5,14 +5,13 @@ from functools import partial
 from itertools import groupby
 
 from infer.core.context import Context
-from infer.core.errors import InferError, LimitReached, ToolError
+from infer.core.errors import LimitReached, ToolError, describe
 from infer.core.events import CallStarted
 from infer.core.log import interrupted
 from infer.core.messages import Call, Message, calls_of
 from infer.core.model import Request
 from infer.core.tools import CHANGES, Invocation, Result
 
-PARALLEL_CALLS = 8
 CUT_OFF = "Not run: your reply reached the output limit inside this call. Do the work in smaller calls."
 
 
@@ -65,7 +64,7 @@ def _run_calls(ctx: Context, calls: list[Call]) -> Iterator[tuple[Call, Result]]
             continue
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(PARALLEL_CALLS) as pool:
+        with ThreadPoolExecutor(max(ctx.settings["agent.max_concurrent_tools"], 1)) as pool:
             try:
                 yield from zip(batch, pool.map(partial(run_call, ctx), batch), strict=True)
             except BaseException:
@@ -86,7 +85,7 @@ def _invoke(ctx: Context, invocation: Invocation) -> Result:
     except LimitReached:
         raise
     except Exception as error:
-        return Result(str(error) if isinstance(error, InferError) else f"{type(error).__name__}: {error}", error=True)
+        return Result(describe(error), error=True)
 
 
 def _close_calls(ctx: Context) -> None:

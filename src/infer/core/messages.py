@@ -1,6 +1,7 @@
 """Messages are plain OpenAI-shaped dicts, with the extra keys that docs/conversations.md lists."""
 
 import json
+import os
 from typing import Any, NamedTuple
 
 from infer.core.errors import ToolError
@@ -13,6 +14,11 @@ class Call(NamedTuple):
     id: str
     name: str
     raw_arguments: str
+
+    @classmethod
+    def of(cls, name: str, /, **arguments: Any) -> "Call":
+        """A call that no provider has given an id."""
+        return cls(f"call_{os.urandom(8).hex()}", name, json.dumps(arguments, ensure_ascii=False))
 
     @property
     def arguments(self) -> Json:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
@@ -61,7 +62,8 @@ def _convert(value: Any, kind: type) -> Any:
         except (ValueError, RecursionError):
             return value
     if type(value) in (int, float) and (kind in (float, str) or (kind is int and value % 1 == 0)):
-        return kind(value)
+        with suppress(OverflowError, ValueError):  # a number of hundreds of digits
+            return kind(value)
     return value
 
 

@@ -12,10 +12,10 @@ from infer.core.tools import Result
 from infer.host.attachments import MAX_IMAGE, data_url, image_type
 from infer.host.editing import disk
 from infer.host.editing.encoding import HEAD, Encoding, declared_encoding, plain
+from infer.host.editing.numbering import MAX_WIDTH, numbered
 from infer.host.sandbox.boundary import Boundary
 from infer.host.secrets import Secrets
 from infer.kits.files.missing import no_such_file
-from infer.kits.files.numbering import MAX_WIDTH, numbered
 from infer.kits.files.seen import seen_note
 
 MAX_LINES = 2000

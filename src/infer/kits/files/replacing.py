@@ -4,10 +4,10 @@ from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.host.editing.encoding import LINE_END, plain
 from infer.host.editing.matching import Span, exact_matches, nearest_lines, tolerant_matches
+from infer.host.editing.numbering import has_pasted_numbers, is_numbered, numbered, unnumbered
 from infer.host.editing.splicing import splice
 from infer.host.secrets import Secrets
 from infer.kits.files.markers import restored
-from infer.kits.files.numbering import has_pasted_numbers, is_numbered, numbered, unnumbered
 
 MAX_NEAREST = 12
 PASTED = "has the line numbers that read adds. They are not part of the file: leave them out."

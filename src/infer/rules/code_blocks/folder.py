@@ -1,0 +1,75 @@
+"""The workspace's files at one moment. Two of these tell what a command did."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from infer.core.context import Context
+from infer.host.sandbox.boundary import HIDDEN, NOT_SEARCHED, Boundary
+from infer.rules.code_blocks.blocks import NAME
+
+MAX_WALKED = 2000
+MAX_LISTED = 30
+SKIPPED = (*NOT_SEARCHED, "__pycache__", ".infer")
+
+
+class Stamp(NamedTuple):
+    size: int
+    modified: int
+
+
+class Folder:
+    def __init__(self, ctx: Context) -> None:
+        walked = list(islice(_walk(ctx.use(Boundary.of), ctx.use(Boundary.of).workspace), MAX_WALKED))
+        self.is_whole = len(walked) < MAX_WALKED
+        self.stamps = dict(walked)  # by relative path; a folder's ends in a slash
+
+    @property
+    def files(self) -> list[str]:
+        return [path for path in self.stamps if not path.endswith("/")]
+
+    def listing(self) -> str:
+        """Files, and folders that have none."""
+        parents = {os.path.dirname(path.rstrip("/")) + "/" for path in self.stamps}
+        return listed(path for path in self.stamps if path not in parents)
+
+    def named_in(self, text: str) -> list[str]:
+        """The files whose path stands in the text, or else whose name does."""
+        words = {word.removeprefix("./") for word in NAME.findall(text)}
+        names = {os.path.basename(word) for word in words - self.stamps.keys()}
+        return [path for path in self.files if path in words or os.path.basename(path) in names]
+
+    def changes_since(self, before: "Folder") -> tuple[list[str], str]:
+        """The paths that were written, and a report for the model. Both are empty where it cannot be known."""
+        if not (self.is_whole and before.is_whole):
+            return [], ""
+        written = [path for path, stamp in self.stamps.items() if before.stamps.get(path) != stamp]
+        lists = {"Written": written, "Removed": [path for path in before.stamps if path not in self.stamps]}
+        report = "\n".join(f"[{verb}: {listed(paths)}]" for verb, paths in lists.items() if paths)
+        return written, report or "[No file changed.]"
+
+
+def listed(paths: Iterable[str]) -> str:
+    names = list(paths)
+    return ", ".join(names[:MAX_LISTED]) + f" and {len(names) - MAX_LISTED} more" * (len(names) > MAX_LISTED)
+
+
+def _walk(boundary: Boundary, top: str) -> Iterator[tuple[str, Stamp]]:
+    """Shallow paths first. Links are left out, as they may lead anywhere."""
+    folders = [""]
+    for folder in folders:
+        try:
+            entries = sorted((entry.name, entry.stat(follow_symlinks=False)) for entry in os.scandir(f"{top}/{folder}"))
+        except OSError:
+            continue
+        for name, status in entries:
+            path = folder + name
+            if name in SKIPPED or boundary.access(f"{top}/{path}") == HIDDEN:
+                continue
+            if stat.S_ISDIR(status.st_mode):
+                folders.append(f"{path}/")
+                yield folders[-1], Stamp(0, 0)
+            elif stat.S_ISREG(status.st_mode):
+                yield path, Stamp(status.st_size, status.st_mtime_ns)
