@@ -1,4 +1,4 @@
-"""How a conversation runs, and where it is kept."""
+"""How a conversation runs, and where further settings come from."""
 
 from infer.host.settings.schema.setting import Setting
 
@@ -29,23 +29,9 @@ SETTINGS = [
     Setting("prompts.init.prompt", str, "", "Replaces the prompt of `/init`."),
     Setting("agent.role", str, "", "Takes the system prompt from `~/.config/infer/roles/NAME.md`."),
     Setting("agent.mode", ("", "plan", "standard", "auto", "yolo"), "", "What needs approval. Default: by front."),
-    Setting("session", str, "", "A file that holds the conversation, instead of the store."),
-    Setting("storage.enabled", bool, True, "Whether conversations are saved."),
-    Setting("storage.type", str, "jsonl", "Where they are saved: `jsonl`, `sqlite`, `postgres`, `redis` or `memory`."),
-    Setting("storage.lease_seconds", float, 10.0, "How long a database keeps a conversation for a turn that died."),
-    Setting("storage.jsonl.path", str, "~/.infer/conversations", "The folder of saved conversations."),
-    Setting("storage.sqlite.path", str, "~/.infer/conversations.db", "The SQLite file."),
-    Setting("storage.sqlite.url", str, "", "Instead of the path: `sqlite:///ABSOLUTE/PATH`."),
-    Setting("storage.postgres.url", str, "", "A `postgresql://` URL. Its parts beat the keys below.", secret=True),
-    Setting("storage.postgres.host", str, "localhost", "The server."),
-    Setting("storage.postgres.port", int, 5432, "Its port."),
-    Setting("storage.postgres.database", str, "infer_conversations", "A database that exists."),
-    Setting("storage.postgres.username", str, "", "Default: your login name."),
-    Setting("storage.postgres.password", str, "", "That user's password.", secret=True),
-    Setting("storage.postgres.ssl_mode", str, "prefer", "As libpq's `sslmode`."),
-    Setting("storage.redis.url", str, "", "A `redis://` or `rediss://` URL. It beats the keys below.", secret=True),
-    Setting("storage.redis.host", str, "localhost", "The server."),
-    Setting("storage.redis.port", int, 6379, "Its port."),
-    Setting("storage.redis.password", str, "", "Its password.", secret=True),
-    Setting("storage.redis.db", int, 0, "The database's number."),
+    Setting("agent.verify_edits", bool, True, "Remind the model once if it edits code and then runs nothing."),
+    Setting("agent.code_blocks", bool, None, "Take a small model's code blocks for calls. Default: for SmolLM3."),
+    Setting("agent.approval_timeout", float, 300.0, "Seconds that `--require-approval` waits for an answer."),
+    Setting("config", str, "", "A settings file that beats the project's and the user's. Flag or variable only."),
+    Setting("profile", str, "", "The profile in use; see `infer config use`. A project cannot choose it."),
 ]
