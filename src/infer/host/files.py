@@ -61,6 +61,15 @@ def holding(descriptor: int, wait: bool = True) -> Iterator[None]:
         fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough while a child that was just forked shares it
 
 
+def try_lock(descriptor: int, kind: int = fcntl.LOCK_EX) -> bool:
+    """The lock lasts until the file is closed."""
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 def cached(home: Path, name: str, sources: Iterable[Path], derive: Callable[[], T], version: Any = "") -> T:
     """`derive()`, which returns JSON data, kept in ~/.infer/cache until a source file or `version` changes."""
     import zlib

@@ -1,6 +1,5 @@
 """One conversation on disk: JSONL that people read, edit and append to."""
 
-import fcntl
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import Message, calls_of, images_of, text_of
 from infer.core.usage import FIGURES, is_figures
-from infer.host.files import make_private_folder, stamp, write_private
+from infer.host.files import make_private_folder, stamp, try_lock, write_private
 
 ROLES = ("user", "assistant", "tool", "system", "developer")
 KINDS: dict[str, Any] = {
@@ -92,7 +91,7 @@ class ConversationFile:
         if not self.path.exists():
             return
         with open(self._open(), "rb") as file:
-            if not _try_lock(file.fileno()):
+            if not try_lock(file.fileno()):
                 os.fchmod(file.fileno(), SEIZED_MODE)
                 write_private(self.path, file.read())
 
@@ -119,7 +118,7 @@ class ConversationFile:
     def _take(self) -> int | None:
         """The file, locked; or None while another has it."""
         descriptor = self._open()
-        if _try_lock(descriptor) and (status := os.fstat(descriptor)).st_nlink:
+        if try_lock(descriptor) and (status := os.fstat(descriptor)).st_nlink:
             if S_IMODE(status.st_mode) == SEIZED_MODE:  # whoever marked it died before making the copy
                 os.fchmod(descriptor, 0o600)
             return descriptor
@@ -130,7 +129,7 @@ class ConversationFile:
         fresh = self._open()
         os.dup2(fresh, descriptor, inheritable=False)
         os.close(fresh)
-        _try_lock(descriptor)
+        try_lock(descriptor)
 
     def _open(self) -> int:
         try:
@@ -176,11 +175,3 @@ def _unless_seized(descriptor: int) -> os.stat_result:
     if S_IMODE(status.st_mode) == SEIZED_MODE:
         raise Seized
     return status
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -1,6 +1,5 @@
 """Locks that end with their process."""
 
-import fcntl
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from infer.core.cancel import Cancel
+from infer.host.files import try_lock
 
 POLL_SECONDS = 0.05
 
@@ -17,19 +17,11 @@ def open_private(path: Path) -> IO[str]:
     return open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
-def try_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 @contextmanager
 def turn_to_set_up(name: str, store: Path, notify: Callable[[str], None], cancel: Cancel) -> Iterator[IO[str]]:
     with open_private(Path(f"{store}.lock")) as lock:
-        if not try_lock(lock):
+        if not try_lock(lock.fileno()):
             notify(f"Waiting for another infer, which is setting up {name}.")
-            while not try_lock(lock):
+            while not try_lock(lock.fileno()):
                 cancel.sleep(POLL_SECONDS)
         yield lock

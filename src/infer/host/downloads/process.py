@@ -12,7 +12,6 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.downloads.locks import open_private
 from infer.host.downloads.progress import Progress, size_text
-from infer.host.processes import module_command as module_command
 from infer.host.processes import running
 
 

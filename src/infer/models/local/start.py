@@ -11,8 +11,9 @@ from infer.core.cancel import Cancel
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.downloads.locks import POLL_SECONDS, open_private, turn_to_set_up
-from infer.host.downloads.process import follow, module_command
+from infer.host.downloads.process import follow
 from infer.host.downloads.progress import Progress
+from infer.host.processes import module_command
 from infer.models.local.source import Source
 from infer.models.local.state import Served, running
 

@@ -10,7 +10,8 @@ import os
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from infer.host.downloads.locks import open_private, try_lock
+from infer.host.downloads.locks import open_private
+from infer.host.files import try_lock
 
 
 class Served(NamedTuple):
@@ -42,7 +43,7 @@ def running(path: Path, *, touch: bool = False) -> Running | None:
     except FileNotFoundError:
         return None
     with file:
-        if try_lock(file, fcntl.LOCK_SH):
+        if try_lock(file.fileno(), fcntl.LOCK_SH):
             return None
         if touch:
             os.utime(file.fileno())
