@@ -17,7 +17,7 @@ from evaluation.room import Room
 from evaluation.tasks import SETS, tasks_of
 from infer.core.cancel import Cancel
 from infer.host.settings.load import load
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 from infer.models.local.server import serve
 
 

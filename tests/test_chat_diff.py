@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from infer.core.errors import InferError
-from infer.host.changes import Changes
+from infer.host.git.changes import Changes
 from infer.host.settings.load import load
 from support.command import wait_until, write
 

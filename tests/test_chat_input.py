@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from textual.events import Paste
 
-from infer.host.file_finder import best_matches
+from infer.host.files.finder import best_matches
 from support.command import wait_until, write
 from support.model import bash
 

@@ -41,8 +41,7 @@ from infer.host.channels.markup import parts_of
 from infer.host.channels.whatsapp.outbound import messages_for
 from infer.host.conversations.file import ConversationFile
 from infer.host.conversations.summary import summarise
-from infer.host.frontmatter import read_frontmatter
-from infer.host.json_text import list_under
+from infer.host.files.frontmatter import read_frontmatter
 from infer.host.schedules.schedule import schedule_from
 from infer.host.schedules.timing import moment_of, recurrences, seconds_in, written
 from infer.host.settings.documents import read_mapping
@@ -51,8 +50,9 @@ from infer.host.settings.load import load
 from infer.host.settings.places import SettingsFile
 from infer.host.settings.schema import SCHEMA
 from infer.host.spending import Ledger, today
-from infer.host.tables import table
 from infer.host.terminal import harmless, spelled_out
+from infer.host.terminal.tables import table
+from infer.host.text.json_text import list_under
 from infer.host.web.addresses import canonical_url
 from infer.host.web.markdown import markdown
 from infer.kits.calendar import times

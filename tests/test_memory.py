@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from infer.app.importing.people import merge_memory
 from infer.core.context import User
-from infer.host.frontmatter import read_frontmatter
+from infer.host.files.frontmatter import read_frontmatter
 from infer.host.settings.load import load
 from infer.kits.memory.display import look_up
 from infer.kits.memory.notes import Note

@@ -4,7 +4,7 @@ import re
 import pexpect
 import pytest
 
-from infer.host.json_text import list_under
+from infer.host.text.json_text import list_under
 from support.command import read_jsonl, write
 from support.model import Http, call
 from support.web import Site, html

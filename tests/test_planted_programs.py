@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from infer.core.errors import InferError, ToolError
-from infer.host import github
-from infer.host.changes import Changes
+from infer.host.git import github
+from infer.host.git.changes import Changes
 from infer.host.sandbox.boundary import Boundary
 from infer.host.settings.load import load
 from support.command import write

@@ -6,7 +6,7 @@ from array import array
 
 import pytest
 
-from infer.host.attachments import is_audio
+from infer.host.files.attachments import is_audio
 from infer.host.speech.microphone import until_silence
 from support.command import need, wait_until, write
 from support.local import MODELS, NETWORK, Hub

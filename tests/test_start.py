@@ -15,8 +15,12 @@ OURS = {
     "cli": "arguments commands flags main pipe start",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",
-    "host": "attachments conversations files git http libcurl meter personal plugins prompts "
-    "sandbox secrets settings spending terminal users",
+    "host": "conversations files git http meter plugins prompts sandbox secrets settings spending terminal users",
+    "host.files": "attachments",
+    "host.git": "",
+    "host.http": "libcurl",
+    "host.terminal": "",
+    "host.users": "personal",
     "kits": "shell",
     "models": "catalog choose cost endpoint history providers remote wire",
     "rules": "checkpoint compaction budget permission repeats secrets steps thinking",
@@ -41,7 +45,7 @@ def test_only_these_modules_are_imported_before_the_first_request(infer, model, 
     baseline = [sys.executable, "-X", "importtime", "-c", f"import {', '.join(OUTSIDE.split())}"]
     allowed = imported(subprocess.run(baseline, env=infer.env, capture_output=True, text=True).stderr.splitlines())
     ours = {name for name in seen if name.split(".")[0] == "infer"}
-    assert "infer.host.libcurl" in seen
+    assert "infer.host.http.libcurl" in seen
     assert seen - ours - allowed == set()
-    parts = {tuple(name.split(".")[1:3]) for name in ours if name.count(".") >= 2}
-    assert parts - {(layer, name) for layer, names in OURS.items() for name in names.split()} == set()
+    parts = {name.removeprefix("infer.").rpartition(".")[::2] for name in ours}
+    assert [(within, name) for within, name in parts if within in OURS and name not in OURS[within].split()] == []

@@ -1,7 +1,7 @@
 import pytest
 
 from infer.core.errors import InferError
-from infer.host.frontmatter import read_frontmatter
+from infer.host.files.frontmatter import read_frontmatter
 from support.command import write
 from support.model import call
 

@@ -12,7 +12,7 @@ from infer.app.without_model import open_without_model
 from infer.core.loop import run_call
 from infer.core.messages import Call
 from infer.fronts.lines import Lines
-from infer.host.ripgrep import ripgrep
+from infer.host.files.ripgrep import ripgrep
 
 ROUNDS = 7
 PATTERNS = {"no file": "absent", "1 in 1,000": r"RARE = \d+", "1 in 10": "COMMON", "every file": "import"}

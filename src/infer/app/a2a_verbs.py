@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from infer.core.errors import UsageError
 from infer.core.messages import Json
-from infer.host import a2a_agents
+from infer.host.agents import a2a_agents
 from infer.host.settings.layers import Settings
 from infer.host.settings.variables import CREDENTIALS
-from infer.host.tables import plain, table
+from infer.host.terminal.tables import plain, table
 
 
 def rows(settings: Settings) -> list[Json]:

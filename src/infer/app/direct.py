@@ -15,7 +15,7 @@ from infer.core.loop import run_call
 from infer.core.messages import Call, user
 from infer.core.tools import Invocation, Result
 from infer.host.sandbox.shell import FULL
-from infer.host.tool_names import in_our_words
+from infer.host.tools.names import in_our_words
 from infer.host.users import unnamed_hint
 from infer.kits.shell import LONGEST_TIMEOUT, bash
 from infer.rules.permission.steps import step_needed

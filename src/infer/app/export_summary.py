@@ -7,7 +7,7 @@ from infer.app.aside import open_aside, quoted
 from infer.app.transcript import spoken
 from infer.core.errors import InferError
 from infer.core.log import Log
-from infer.host.excerpts import clipped
+from infer.host.text.excerpts import clipped
 
 CHARACTERS_EACH, MOST_TOKENS = 4000, 24_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from infer.core.context import Context
 from infer.core.errors import InferError
-from infer.host.attachments import read_project_text, read_text
+from infer.host.files.attachments import read_project_text, read_text
 from infer.host.git import find_repository
 from infer.host.users import is_kept_out
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from infer.core.errors import UsageError
-from infer.host.attachments import read_text
+from infer.host.files.attachments import read_text
 from infer.rules.shape import AnswerInShape, SchemaShape, Shape
 
 MAX_DEPTH = 100

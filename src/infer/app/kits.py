@@ -9,7 +9,7 @@ from infer.app.profiles import Profile
 from infer.core.context import Context, Settings, User
 from infer.core.kits import Kit
 from infer.core.tools import Tool
-from infer.host.personal import PLACES, is_switched_on
+from infer.host.users.personal import PLACES, is_switched_on
 
 
 class Row(NamedTuple):
@@ -130,7 +130,7 @@ def _subagents(ctx: Context, kit: Kit) -> list[Kit]:
         return []
     if not (settings.trusted_project or settings["subagent.path"] or (settings.home / ".infer/agents").is_dir()):
         return [kit]
-    from infer.host.subagents import naming_defined_agents
+    from infer.host.agents.subagents import naming_defined_agents
 
     return [naming_defined_agents(ctx, kit)]
 

@@ -9,7 +9,7 @@ from infer.core.context import Context, Settings
 from infer.core.errors import InferError
 from infer.core.folds import sources_of
 from infer.core.messages import Message, text_of, user
-from infer.host.attachments import image_type, is_recording, read_image, read_text
+from infer.host.files.attachments import image_type, is_recording, read_image, read_text
 from infer.host.settings.places import absolute
 
 PATH = r"""(?<![^\s(\[,"'`])@(?:"([^"\n]+)"|(\S+))"""
@@ -94,7 +94,7 @@ def _mentioned(ctx: Context, path: Path, name: str) -> Message:
 def _issues(ctx: Context, typed: str) -> Iterator[Message]:
     if not (numbers := list(dict.fromkeys(re.findall(ISSUE, typed)))[:MAX_ISSUES]):
         return
-    from infer.host.github import read_issue
+    from infer.host.git.github import read_issue
 
     failures = []
     for number in numbers:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from infer.app.profiles import Profile
 from infer.core.context import Context
 from infer.core.rules import Rule
-from infer.host.personal import PLACES, place_of
 from infer.host.spending import open_ledger
+from infer.host.users.personal import PLACES, place_of
 from infer.rules.budget import Budget
 from infer.rules.checkpoint import Checkpoint
 from infer.rules.compaction import Compaction

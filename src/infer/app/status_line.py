@@ -4,14 +4,14 @@ from operator import add
 
 from infer.core.context import Context
 from infer.core.usage import Totals, totals
-from infer.host import a2a_agents
+from infer.host.agents import a2a_agents
 from infer.host.git import find_repository
 from infer.host.meter import Meter
 from infer.host.prompts import fill
 from infer.host.settings.schema.chat import DEFAULT_THEME
-from infer.host.tables import plain
 from infer.host.terminal import harmless
-from infer.host.wording import counted
+from infer.host.terminal.tables import plain
+from infer.host.text.wording import counted
 
 BAR_CELLS = 5
 

@@ -11,7 +11,7 @@ from infer.core.context import Context
 from infer.core.messages import Message
 from infer.core.rules import Rule, RunTurn
 from infer.host.git import find_repository
-from infer.host.personal import place_of
+from infer.host.users.personal import place_of
 
 KEY = "surroundings"
 MAX_NAMES = 25

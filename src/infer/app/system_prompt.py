@@ -4,8 +4,8 @@ from infer.app.profiles import Profile
 from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.messages import Message
-from infer.host.attachments import read_project_text, read_text
-from infer.host.personal import PLACES
+from infer.host.files.attachments import read_project_text, read_text
+from infer.host.users.personal import PLACES
 
 KEY = "prompts.agent.system_prompt"
 

@@ -25,7 +25,7 @@ from infer.core.messages import Message, text_of, user
 from infer.fronts.pipe import REFUSED, SILENT_SECONDS, read_stdin
 from infer.fronts.unattended import Unattended
 from infer.fronts.unattended.stream import Stream
-from infer.host.attachments import is_recording, read_image
+from infer.host.files.attachments import is_recording, read_image
 from infer.host.prompts import PromptFiles
 from infer.host.settings.layers import Settings
 

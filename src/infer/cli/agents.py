@@ -12,7 +12,7 @@
 from infer.app.a2a_verbs import VERBS, list_all, rows, show
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.listing import print_json, wants_json
-from infer.host import a2a_agents
+from infer.host.agents import a2a_agents
 from infer.host.settings.layers import Settings
 from infer.host.terminal import harmless, tell
 from infer.host.verbs import choose_verb

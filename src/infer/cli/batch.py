@@ -36,7 +36,7 @@ from infer.fronts.batch.template import Template
 from infer.fronts.lines import Lines
 from infer.fronts.pipe import REFUSED
 from infer.host import extras
-from infer.host.attachments import read_text
+from infer.host.files.attachments import read_text
 from infer.host.settings.layers import Settings
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from infer.core.errors import InferError
 from infer.fronts.lines import Lines
 from infer.host.conversations.lookup import find
 from infer.host.settings.layers import Settings
-from infer.host.tables import plain, table
 from infer.host.terminal import tell
+from infer.host.terminal.tables import plain, table
 
 SECTION = "conversation.title_generation"
 

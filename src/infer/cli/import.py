@@ -20,8 +20,8 @@ from infer.cli.listing import print_listing, wants_json
 from infer.core.errors import InferError, UsageError
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import absolute
-from infer.host.tables import plain
 from infer.host.terminal import ask, tell
+from infer.host.terminal.tables import plain
 
 FLAGS = [
     Flag("--dry-run", "Show what would be carried, and write nothing"),

@@ -6,8 +6,8 @@ from typing import Any
 
 from infer.cli.arguments import Arguments
 from infer.core.errors import UsageError
-from infer.host.tables import table
 from infer.host.terminal import harmless
+from infer.host.terminal.tables import table
 
 
 def wants_json(arguments: Arguments) -> bool:

@@ -19,10 +19,10 @@ from infer.core.context import Context, User
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.fronts.lines import Lines
-from infer.host.launch import launch_command, private_folder
 from infer.host.prompts import PromptFiles
 from infer.host.settings.layers import Settings
 from infer.host.tmux.client import find_tmux
+from infer.host.tmux.launch import launch_command, private_folder
 
 FLAGS = [
     Flag("--exec-pane", "Run commands in this pane, such as %3", "PANE", "pair.exec_pane"),

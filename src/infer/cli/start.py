@@ -11,7 +11,7 @@ from infer.cli.arguments import Arguments
 from infer.core.events import Approval, Front, Notice
 from infer.core.messages import Message, user
 from infer.core.rules import Rule
-from infer.host.attachments import is_recording, read_image, read_text
+from infer.host.files.attachments import is_recording, read_image, read_text
 from infer.host.prompts import stray_files
 from infer.host.settings.documents import first_few
 from infer.host.settings.layers import Settings

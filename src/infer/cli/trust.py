@@ -19,7 +19,7 @@ from infer.host.settings.documents import read_settings
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import find_project
 from infer.host.settings.trust import is_trusted, revoke, trust, trusted_projects
-from infer.host.tables import plain
+from infer.host.terminal.tables import plain
 
 FLAGS = [
     Flag("--revoke", "Stop trusting the project."),

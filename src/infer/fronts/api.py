@@ -14,7 +14,7 @@ from infer.core.events import Approval, Decision, Event, Notice, Question
 from infer.core.messages import text_of, user
 from infer.core.rules import Rule
 from infer.core.tools import Effect, Tool, tool
-from infer.host.attachments import read_image
+from infer.host.files.attachments import read_image
 from infer.host.settings.load import load
 
 

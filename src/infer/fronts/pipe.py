@@ -8,7 +8,7 @@ from infer.app.agent import Agent
 from infer.core.errors import LimitReached
 from infer.core.messages import Message, text_of
 from infer.fronts.lines import Lines, print_answer
-from infer.host.attachments import MAX_TEXT, as_text
+from infer.host.files.attachments import MAX_TEXT, as_text
 from infer.host.terminal import tell
 
 SILENT_SECONDS = 2

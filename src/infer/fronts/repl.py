@@ -15,9 +15,9 @@ from infer.core.slash import Formatted, Leave
 from infer.core.usage import totals
 from infer.fronts.lines import Lines, print_answer
 from infer.fronts.lines.formatted import print_markdown
-from infer.host.input_history import InputHistory
 from infer.host.meter import context_use
 from infer.host.terminal import tell
+from infer.host.users.input_history import InputHistory
 
 
 class Repl(Lines):

@@ -36,7 +36,7 @@ class Ledger:
 
     def since(self, first_day: str) -> Iterator[tuple[str, dict[str, Totals]]]:
         """Each day's totals by model, the oldest day first. Days are written as 2026-01-31."""
-        from infer.host.file_cache import FileCache
+        from infer.host.files.cache import FileCache
 
         def add_up(name: str) -> dict[str, tuple[Any, ...]]:
             bills = _readable((self.folder / name).read_bytes().splitlines())

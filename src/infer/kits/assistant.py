@@ -5,7 +5,7 @@ from datetime import timedelta
 from infer.core.context import Context
 from infer.core.messages import Message, nudge
 from infer.core.rules import Rule, RunTurn
-from infer.host.accounts import now_for
+from infer.host.users.accounts import now_for
 
 
 class TellTime(Rule):

@@ -11,7 +11,7 @@ from infer.core.tools import Effect, tool
 from infer.host.sandbox.job import GRACE_SECONDS, Job
 from infer.host.sandbox.output import HEAD
 from infer.host.sandbox.shell import Shell
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 
 LONGEST_WAIT = 600
 POLL_SECONDS = 0.05

@@ -11,9 +11,9 @@ from infer.core.log import Log
 from infer.core.messages import Message, images_of
 from infer.core.tokens import BYTES_PER_TOKEN
 from infer.core.tools import Result, tool
-from infer.host.excerpts import flattened, speaker_of
 from infer.host.meter import Meter
 from infer.host.secrets import Secrets
+from infer.host.text.excerpts import flattened, speaker_of
 
 MOST_TOKENS = 4000
 MOST_HITS = 8

@@ -8,7 +8,7 @@ from typing import Annotated
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.tools import Effect, tool
-from infer.host.wording import counted
+from infer.host.text.wording import counted
 from infer.kits.search.ripgrep import Ripgrep
 
 DEEPEST, MOST_ENTRIES = 10, 1000

@@ -3,7 +3,7 @@
 from infer.core.context import Context
 from infer.core.rules import Rule, RunCall
 from infer.core.tools import Invocation, Result
-from infer.host.approvals import refusal
+from infer.host.tools.approvals import refusal
 from infer.rules.permission.steps import sandbox_fault, step_needed
 
 

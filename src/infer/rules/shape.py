@@ -10,7 +10,7 @@ from infer.core.errors import LimitReached, UsageError
 from infer.core.messages import Json, Message, nudge, text_of
 from infer.core.model import Request
 from infer.core.rules import Rule, RunTurn, SendRequest
-from infer.host.json_text import candidates
+from infer.host.text.json_text import candidates
 
 KINDS = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from infer.app.importing.move import KEPT, Item, Move, reading
 from infer.core.context import Settings, User
 from infer.core.messages import Json
-from infer.host.personal import is_switched_on
 from infer.host.settings.documents import read_mapping
 from infer.host.settings.editing import write_setting
 from infer.host.settings.places import SettingsFile, absolute
 from infer.host.users import all_users, is_zone
+from infer.host.users.personal import is_switched_on
 from infer.kits.memory.store import Memory
 from infer.kits.userinfo.store import editing, entries_of
 

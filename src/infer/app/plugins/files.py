@@ -8,7 +8,7 @@ from infer.app.plugins.source import Source, without_clashes
 from infer.core.context import Context
 from infer.core.kits import Kit
 from infer.host.plugins import tool_folders
-from infer.host.tool_settings import switched_on
+from infer.host.tools.settings import switched_on
 
 
 def kits(ctx: Context) -> list[Kit]:

@@ -13,7 +13,7 @@ from infer.core.rules import Rule
 from infer.core.slash import SlashCommand
 from infer.core.tools import Tool
 from infer.host.plugins import entry_points
-from infer.host.tool_settings import as_configured
+from infer.host.tools.settings import as_configured
 
 
 def kits(ctx: Context) -> list[Kit]:

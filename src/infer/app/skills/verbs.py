@@ -9,7 +9,7 @@ from infer.app.agent import Agent
 from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.core.messages import Json
-from infer.host.tables import plain, table
+from infer.host.terminal.tables import plain, table
 from infer.kits.skills import install as installing
 from infer.kits.skills import loading
 from infer.kits.skills.catalog import Catalog, Skill

@@ -2,7 +2,7 @@
 
 from infer.app.a2a_verbs import VERBS, init, list_all, show, update
 from infer.app.chat import Chat
-from infer.host import a2a_agents
+from infer.host.agents import a2a_agents
 from infer.host.settings.load import reload
 from infer.host.verbs import choose_verb
 

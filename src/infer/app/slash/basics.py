@@ -7,7 +7,7 @@ from infer.core.errors import UsageError
 from infer.core.slash import Leave
 from infer.host.settings import keys
 from infer.host.settings.layers import unknown_key
-from infer.host.tables import plain, table
+from infer.host.terminal.tables import plain, table
 
 HELP_FOOT = """\
 /help NAME shows a command's arguments and synonyms.

@@ -4,8 +4,8 @@ from infer.app.chat import Chat
 from infer.core.messages import Message, calls_of, text_of
 from infer.core.usage import totals, totals_by_model
 from infer.host.meter import context_use
-from infer.host.tables import plain
-from infer.host.wording import shortened
+from infer.host.terminal.tables import plain
+from infer.host.text.wording import shortened
 from infer.rules import compaction
 
 BAR_CELLS = 20

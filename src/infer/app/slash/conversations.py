@@ -11,12 +11,12 @@ from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.core.messages import calls_of, text_of
 from infer.core.slash import first_word
-from infer.host import clipboard
 from infer.host.conversations.lookup import COLUMNS, find, row_of
 from infer.host.conversations.summary import own_title, title_of
 from infer.host.sandbox.search_path import safe_environment
 from infer.host.settings.places import absolute
-from infer.host.tables import table
+from infer.host.terminal import clipboard
+from infer.host.terminal.tables import table
 
 PAGE, WIDTH = 20, 150
 

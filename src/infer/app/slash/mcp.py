@@ -4,7 +4,7 @@ import shlex
 
 from infer.app.chat import Chat
 from infer.core.errors import UsageError
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 from infer.kits.mcp.editing import OPTIONS, Options
 from infer.kits.mcp.servers import Servers
 from infer.kits.mcp.verbs import NONE, VERBS, Verbs

@@ -2,7 +2,7 @@
 
 from infer.app.chat import Chat
 from infer.core.errors import InferError, UsageError
-from infer.host.personal import is_switched_on
+from infer.host.users.personal import is_switched_on
 from infer.kits.memory.store import Memory
 from infer.kits.memory.tools import memory_forget, memory_recall, memory_search, memory_store
 

@@ -8,7 +8,7 @@ from infer.app.model_list import list_models
 from infer.app.system_prompt import KEY
 from infer.core.context import Settings
 from infer.core.slash import first_word
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 from infer.models.choose import url_is_binding
 
 

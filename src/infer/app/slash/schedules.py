@@ -3,7 +3,7 @@
 from infer.app.chat import Chat
 from infer.core.errors import UsageError
 from infer.host.schedules.planner import COLUMNS, Planner
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 
 
 def schedules(chat: Chat, text: str) -> str:

@@ -3,7 +3,7 @@
 from infer.app.chat import Chat
 from infer.app.skills import verbs
 from infer.core.errors import UsageError
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 from infer.kits.skills import VERBS, names_in
 from infer.kits.skills.catalog import Catalog
 from infer.kits.skills.loading import loaded, loaded_chars

@@ -4,8 +4,8 @@ from infer.app.chat import Chat
 from infer.app.frames import unframed
 from infer.core.errors import UsageError
 from infer.core.usage import totals
-from infer.host.subagents import definitions
-from infer.host.tables import table
+from infer.host.agents.subagents import definitions
+from infer.host.terminal.tables import table
 
 USAGE = "Usage: /subagents [read ID | message ID TEXT | approve ID | reject ID | close ID]"
 SCREENFUL = 40

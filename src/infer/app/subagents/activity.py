@@ -11,7 +11,7 @@ from infer.core.messages import Message, note, text_of
 from infer.core.model import Request
 from infer.core.rules import SendRequest
 from infer.core.usage import usage_note
-from infer.host.wording import shortened
+from infer.host.text.wording import shortened
 
 MARGIN = " | "
 EXCERPT = 500

@@ -15,9 +15,9 @@ from infer.core.errors import InferError, LimitReached, ToolError
 from infer.core.events import CallStarted, Logged
 from infer.core.subagent import Task
 from infer.core.usage import totals
-from infer.host.launch import launch_command, private_folder
 from infer.host.sandbox.search_path import safe_path
 from infer.host.tmux.client import Tmux
+from infer.host.tmux.launch import launch_command, private_folder
 from infer.rules.permission.remembered import Grants
 
 if TYPE_CHECKING:

@@ -26,8 +26,8 @@ from infer.host.settings.keys import Key
 from infer.host.settings.layers import Settings, checked, setting_key, unknown_key
 from infer.host.settings.load import reload
 from infer.host.settings.places import SettingsFile, absolute, file_for, profile_file, user_files
-from infer.host.tables import plain
 from infer.host.terminal import harmless, tell
+from infer.host.terminal.tables import plain
 
 FLAGS = [
     Flag("--sources", "With `show`: say where each value comes from."),

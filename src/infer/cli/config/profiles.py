@@ -14,8 +14,8 @@ from infer.host.settings.editing import remove_setting, write_setting
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
 from infer.host.settings.places import PLAIN_CONFIG, PROFILES, SettingsFile, profile_file, user_files
-from infer.host.tables import plain
 from infer.host.terminal import tell
+from infer.host.terminal.tables import plain
 
 FIELDS = {"url": "url", "model": "model", "api-key": "api_key"}  # by flag
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TextIO
 
 from infer.core.errors import InferError, UsageError
 from infer.fronts.batch.table import column_names, find_delimiter, find_header, has_one_column
-from infer.host.attachments import MAX_TEXT
+from infer.host.files.attachments import MAX_TEXT
 
 KINDS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 HEAD_LINES = 200

@@ -18,7 +18,7 @@ from infer.fronts.chat.input.pastes import Pastes
 from infer.fronts.chat.input.readline import ReadlineArea
 from infer.fronts.chat.keys import actions_for
 from infer.fronts.chat.suspending import with_terminal
-from infer.host.input_history import InputHistory
+from infer.host.users.input_history import InputHistory
 
 if TYPE_CHECKING:
     from infer.app.chat import Chat
@@ -126,14 +126,14 @@ class Composer(ReadlineArea):
             super().action_delete_left()
 
     def action_edit(self) -> None:
-        from infer.host.editor import edit_text
+        from infer.host.terminal.editor import edit_text
 
         edited = with_terminal(self.app, lambda: edit_text(self._pastes.expand(self.text), ".md", self._settings.env))
         self._show(self._pastes.shorten(edited))
 
     async def action_paste_clipboard(self) -> None:
-        from infer.host.clipboard import paste
         from infer.host.sandbox.search_path import safe_environment
+        from infer.host.terminal.clipboard import paste
 
         pasted = await asyncio.to_thread(paste, safe_environment(self._settings), self._settings.home)
         self.write(self._pastes.take(pasted) if isinstance(pasted, str) else self._pastes.image(pasted))

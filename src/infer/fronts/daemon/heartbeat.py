@@ -12,7 +12,7 @@ from infer.core.messages import Message, user
 from infer.fronts.daemon.engine.logs import log
 from infer.fronts.daemon.unattended import agent_for, carry_out, unless_overlapping
 from infer.fronts.daemon.work import Daemon, Job
-from infer.host.programs import run_program
+from infer.host.sandbox.programs import run_program
 from infer.host.schedules.timing import seconds_in
 from infer.host.secrets import Secrets
 

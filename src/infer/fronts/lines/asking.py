@@ -8,8 +8,8 @@ from infer.core.errors import InferError
 from infer.core.events import Approval, Decision, Question
 from infer.fronts.describing import option_text
 from infer.fronts.editing import edited_arguments, is_editable, revised, shows_diff, suffix_for
-from infer.host.editor import edit_text
 from infer.host.terminal import ask, spelled_out, tell
+from infer.host.terminal.editor import edit_text
 
 MARKS = {"safe": "[safe] ", "unknown": "[unknown risk] ", "danger": "[DANGER] "}
 DIFF_COLOURS = {"+": 32, "-": 31, "@": 36}

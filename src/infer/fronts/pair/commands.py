@@ -7,8 +7,8 @@ from infer.app.slash.info import info
 from infer.core.errors import UsageError
 from infer.core.slash import SlashCommand
 from infer.fronts.pair.watch import Watch
-from infer.host.tables import table
 from infer.host.terminal import tell
+from infer.host.terminal.tables import table
 from infer.host.tmux.foreground import foreground
 from infer.kits.panes.window import Window
 

@@ -15,7 +15,7 @@ from infer.host.checkpoints.restore import NEVER_SAVED, Plan, carry_out, plan
 from infer.host.checkpoints.store import Change, Store
 from infer.host.checkpoints.versions import ABSENT, digest_of, is_saved
 from infer.host.checkpoints.watchers import is_running, settle
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 
 STANDING = "SELECT id FROM turns WHERE EXISTS (SELECT 1 FROM changes WHERE turn = id AND NOT undone)"
 WAYS_ON = (

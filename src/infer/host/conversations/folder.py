@@ -16,7 +16,7 @@ from infer.host.files import holding, write_private
 if TYPE_CHECKING:
     from infer.host.conversations.contract import RawLog
     from infer.host.conversations.summary import Summary
-    from infer.host.file_cache import FileCache
+    from infer.host.files.cache import FileCache
 
 SUFFIX = ".jsonl"
 
@@ -77,7 +77,7 @@ class Folder:
         self._summaries(path.parent).forget(path.name)
 
     def _summaries(self, folder: Path) -> "FileCache":
-        from infer.host.file_cache import FileCache
+        from infer.host.files.cache import FileCache
 
         return FileCache(self._home, "conversations", folder)
 

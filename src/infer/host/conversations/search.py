@@ -12,7 +12,7 @@ from infer.core.messages import Message, text_of
 from infer.host.conversations.contract import RawLog
 from infer.host.conversations.file import parse_entry
 from infer.host.conversations.summary import LATEST, Summary, read_logs, summarise
-from infer.host.ripgrep import ripgrep
+from infer.host.files.ripgrep import ripgrep
 
 MOST_NAMED = 500  # files on one command line
 AROUND = 30  # characters on each side of a match

@@ -10,7 +10,7 @@ from infer.core.errors import UsageError
 from infer.core.log import is_prompt
 from infer.core.messages import Message, note, text_of
 from infer.host.conversations.file import parse_entry
-from infer.host.file_cache import FileCache, statuses
+from infer.host.files.cache import FileCache, statuses
 
 if TYPE_CHECKING:
     from infer.host.conversations.contract import RawLog

@@ -10,8 +10,8 @@ from infer.core.context import Context, Settings
 from infer.core.errors import ToolError
 from infer.host.conversations.store import sqlite_files
 from infer.host.git import find_repository
-from infer.host.personal import all_places
 from infer.host.sandbox.credentials import credential_stores
+from infer.host.users.personal import all_places
 
 HIDDEN, READ, WRITE = "hidden", "read", "write"
 PROJECT_SETTINGS = (".infer", ".infer.json", ".infer.md", ".mcp.json")

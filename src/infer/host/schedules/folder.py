@@ -8,8 +8,8 @@ from typing import NamedTuple
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
-from infer.host.file_cache import FileCache
 from infer.host.files import write_private
+from infer.host.files.cache import FileCache
 from infer.host.schedules.schedule import Schedule, schedule_from
 from infer.host.settings.documents import read_mapping, read_text
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from infer.core.context import Settings, User
 from infer.core.errors import UsageError
 from infer.core.messages import Json
-from infer.host.accounts import zone_of
 from infer.host.schedules.timing import moment_of, recurrences
 from infer.host.users import all_users, first_user
+from infer.host.users.accounts import zone_of
 
 
 class Schedule(NamedTuple):

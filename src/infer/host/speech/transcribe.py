@@ -8,8 +8,8 @@ from typing import IO
 
 from infer.core.context import Context, Settings
 from infer.core.errors import InferError
-from infer.host.attachments import is_audio
 from infer.host.files import write_private
+from infer.host.files.attachments import is_audio
 from infer.host.processes import last_line, module_command, run
 from infer.host.speech.model import prepare
 from infer.host.terminal import harmless

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from infer.core.context import Context
 from infer.core.kits import Kit
 from infer.core.tools import Tool
-from infer.host.a2a_agents import listed
-from infer.host.tool_settings import switched_on
+from infer.host.agents.a2a_agents import listed
+from infer.host.tools.settings import switched_on
 
 TOOLS = ("a2a_query_agent", "a2a_submit_task", "a2a_query_task", "a2a_cancel_task")
 

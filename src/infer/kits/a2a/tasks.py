@@ -9,7 +9,7 @@ from infer.core.context import Context
 from infer.core.errors import Cancelled, InferError
 from infer.core.messages import user
 from infer.core.tools import Result
-from infer.host.excerpts import clipped
+from infer.host.text.excerpts import clipped
 
 if TYPE_CHECKING:
     from infer.kits.a2a.remote import Remote

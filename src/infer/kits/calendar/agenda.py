@@ -10,11 +10,11 @@ from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
 from infer.core.messages import Json
 from infer.core.tools import Result
-from infer.host.accounts import now_for
-from infer.host.dav import Collection, Item, as_read
 from infer.host.editing.diff import diff
-from infer.host.letters import folded
 from infer.host.parallel import for_each
+from infer.host.text.letters import folded
+from infer.host.users.accounts import now_for
+from infer.host.users.dav import Collection, Item, as_read
 from infer.kits.calendar import series, times
 from infer.kits.calendar.editing import Draft
 from infer.kits.calendar.sources import CalDav, Subscription, subscriptions

@@ -9,8 +9,8 @@ from urllib.parse import urljoin, urlsplit
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Json
-from infer.host.dav import CALDAV, SILENT_SECONDS, Collection, Dav, Item
 from infer.host.http import Http, HttpRequest
+from infer.host.users.dav import CALDAV, SILENT_SECONDS, Collection, Dav, Item
 from infer.host.web.addresses import is_public
 from infer.host.web.fetch import MAX_REDIRECTS, REDIRECTS
 from infer.kits.calendar.times import DAY

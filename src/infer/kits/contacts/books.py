@@ -5,10 +5,10 @@ from uuid import uuid4
 
 from infer.core.errors import InferError, ToolError
 from infer.core.tools import Result
-from infer.host.dav import CARDDAV, Dav, Item, as_read
 from infer.host.editing.diff import diff
-from infer.host.letters import folded
 from infer.host.parallel import for_each
+from infer.host.text.letters import folded
+from infer.host.users.dav import CARDDAV, Dav, Item, as_read
 from infer.kits.contacts.card import Card
 from infer.kits.contacts.person import BRIEF, change, details, facts, matches, name_of
 from infer.kits.planned import Plan

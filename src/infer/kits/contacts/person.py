@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from infer.core.errors import ToolError
-from infer.host.letters import folded
+from infer.host.text.letters import folded
 from infer.kits.contacts.card import Card, Line
 
 BRIEF = {"ORG": "Organization", "EMAIL": "Email", "TEL": "Phone"}

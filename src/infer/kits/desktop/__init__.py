@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from infer.core.context import Context
 from infer.core.kits import Kit
 from infer.core.rules import Rule
-from infer.host.tool_settings import switched_on
+from infer.host.tools.settings import switched_on
 from infer.kits.desktop.grant import AskOnce
 from infer.kits.desktop.screenshots import MaskOldScreenshots
 from infer.kits.desktop.tools import TOOLS, get_latest_screenshot

@@ -9,7 +9,7 @@ from infer.core.events import Approval
 from infer.core.messages import Call, Message
 from infer.core.rules import Rule, RunCall, RunTurn
 from infer.core.tools import Effect, Invocation, Result
-from infer.host.approvals import ask_leave, is_granted_by_name
+from infer.host.tools.approvals import ask_leave, is_granted_by_name
 from infer.kits.desktop.stop import latest_stop
 
 KIT = "desktop"

@@ -7,7 +7,7 @@ from infer.core.context import Context, Settings
 from infer.core.messages import Message, note
 from infer.core.model import Request
 from infer.core.rules import Rule, SendRequest
-from infer.host.attachments import data_url
+from infer.host.files.attachments import data_url
 from infer.kits.desktop.display import Size
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import BinaryIO
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.tools import Result
-from infer.host.attachments import MAX_IMAGE, data_url, image_type
 from infer.host.editing import disk
 from infer.host.editing.encoding import HEAD, Encoding, declared_encoding, plain
 from infer.host.editing.numbering import MAX_WIDTH, numbered
+from infer.host.files.attachments import MAX_IMAGE, data_url, image_type
 from infer.host.sandbox.boundary import Boundary
 from infer.host.secrets import Secrets
 from infer.kits.files.missing import no_such_file

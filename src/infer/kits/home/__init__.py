@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from infer.core.context import Context
 from infer.core.messages import Json
 from infer.core.tools import Effect, Result, tool
-from infer.host.accounts import zone_of
+from infer.host.users.accounts import zone_of
 from infer.kits.home import wording
 from infer.kits.home.camera import snapshot
 from infer.kits.home.doors import reason_to_ask

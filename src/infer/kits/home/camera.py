@@ -4,7 +4,7 @@ from contextlib import closing
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
-from infer.host.attachments import MAX_IMAGE, data_url, image_type
+from infer.host.files.attachments import MAX_IMAGE, data_url, image_type
 from infer.host.http import Http, HttpRequest
 from infer.kits.home.server import server_of
 

@@ -14,7 +14,7 @@ from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.host import extras
 from infer.host.http import CONNECT_SECONDS, MAX_BODY
-from infer.host.tls import distrust, tls_context
+from infer.host.http.tls import distrust, tls_context
 from infer.kits.home.server import Server, server_of
 
 if TYPE_CHECKING:

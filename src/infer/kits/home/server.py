@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
-from infer.host.accounts import Accounts
+from infer.host.users.accounts import Accounts
 
 ACCOUNT = "homeassistant"
 PORTS = {"http": 80, "https": 443}

@@ -15,8 +15,8 @@ from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
-from infer.host.accounts import Accounts
-from infer.host.tls import distrust, tls_context
+from infer.host.http.tls import distrust, tls_context
+from infer.host.users.accounts import Accounts
 
 T = TypeVar("T")
 

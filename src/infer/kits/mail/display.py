@@ -6,7 +6,7 @@ import re
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.host.secrets import Secrets
-from infer.host.wording import shortened
+from infer.host.text.wording import shortened
 from infer.kits.files.reading import pdf_pages
 from infer.kits.mail.message import Attachment, Mail
 from infer.kits.mail.text import decoded, from_html

@@ -12,7 +12,7 @@ from imap_tools.utils import encode_folder
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
-from infer.host.accounts import zone_of
+from infer.host.users.accounts import zone_of
 from infer.kits.mail.connection import Connection
 from infer.kits.mail.message import Mail
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.tokens import tokens_in
-from infer.host.accounts import language_of, now_for
-from infer.host.excerpts import clipped, fair_share
+from infer.host.text.excerpts import clipped, fair_share
+from infer.host.users.accounts import language_of, now_for
 from infer.kits.mail.display import body_of, heading_of
 from infer.kits.mail.mailboxes import Mailboxes
 from infer.kits.mail.message import Mail

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from infer.core.context import Context
 from infer.core.errors import InferError
-from infer.host.accounts import language_of
 from infer.host.parallel import for_each
-from infer.host.wording import shortened
+from infer.host.text.wording import shortened
+from infer.host.users.accounts import language_of
 from infer.kits.mail.mailboxes import INBOX, Mailboxes
 from infer.kits.mail.message import Mail
 from infer.kits.mail.summaries import CATEGORIES, Verdict, judge

@@ -7,8 +7,8 @@ from contextlib import suppress
 from infer.core.context import Context
 from infer.core.messages import Json
 from infer.core.tools import Result
-from infer.host.attachments import MAX_IMAGE, image_type
-from infer.host.excerpts import clipped
+from infer.host.files.attachments import MAX_IMAGE, image_type
+from infer.host.text.excerpts import clipped
 
 MOST_IMAGES = 8
 

@@ -6,7 +6,7 @@ from functools import partial
 from infer.core.errors import UsageError
 from infer.core.messages import Json, Message, user
 from infer.core.slash import SlashCommand
-from infer.host.wording import typed_words
+from infer.host.text.wording import typed_words
 from infer.kits.mcp.content import result_of
 from infer.kits.mcp.listing import safe_name
 from infer.kits.mcp.server import Server

@@ -11,7 +11,7 @@ from infer.core.errors import ToolError
 from infer.core.kits import Kit
 from infer.core.messages import Json
 from infer.core.tools import Tool
-from infer.host.tool_settings import tool_switch
+from infer.host.tools.settings import tool_switch
 from infer.kits.mcp.entries import Entry
 from infer.kits.mcp.listing import SavedListing, safe_name
 

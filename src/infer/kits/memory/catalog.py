@@ -10,8 +10,8 @@ from heapq import nlargest
 from pathlib import Path
 from typing import Final
 
-from infer.host.file_cache import FileCache
-from infer.host.letters import folded
+from infer.host.files.cache import FileCache
+from infer.host.text.letters import folded
 from infer.kits.memory.notes import Note
 
 Card = tuple[str, str, str, str]  # a plain tuple, since ten thousand are loaded for each search

@@ -1,9 +1,9 @@
 """Notes as the model and the user read them."""
 
 from infer.core.context import Settings, User
-from infer.host.letters import folded
-from infer.host.personal import is_switched_on
-from infer.host.wording import shortened
+from infer.host.text.letters import folded
+from infer.host.text.wording import shortened
+from infer.host.users.personal import is_switched_on
 from infer.kits.memory.catalog import terms_of
 from infer.kits.memory.notes import Note
 from infer.kits.memory.store import Memory

@@ -8,7 +8,7 @@ from typing import Any
 
 from infer.core.errors import InferError
 from infer.core.messages import Json
-from infer.host.frontmatter import read_frontmatter
+from infer.host.files.frontmatter import read_frontmatter
 
 SUMMARY_CHARS = 160
 FIELD = re.compile(r"""(  )?([a-z_]+):(?: (["\[].*)| ((?!(?i:true|false|null)$)[^\W\d](?:[^:#]|:\S)*))?""")

@@ -13,7 +13,7 @@ from infer.core.context import Settings, User
 from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.host.files import locked, make_private_folder, write_private
-from infer.host.personal import place_of
+from infer.host.users.personal import place_of
 from infer.kits.memory import index
 from infer.kits.memory.catalog import LABELS, WHEN, Card, current_cards, label, ranked
 from infer.kits.memory.notes import Note, one_line

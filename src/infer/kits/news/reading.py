@@ -8,10 +8,10 @@ from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.messages import Json, text_of, user
 from infer.core.model import Request
-from infer.host.accounts import language_of
-from infer.host.excerpts import clipped
-from infer.host.json_text import list_under
 from infer.host.meter import Meter
+from infer.host.text.excerpts import clipped
+from infer.host.text.json_text import list_under
+from infer.host.users.accounts import language_of
 from infer.kits.news.sources import MAX_BRIEF, Article, Feed, FrontPage, site_of
 
 MOST_TOKENS = 12_000  # of source text in one request

@@ -4,7 +4,7 @@ from infer.core.context import Context
 from infer.core.kits import Kit
 from infer.core.rules import Rule
 from infer.core.slash import SlashCommand
-from infer.host.tool_settings import as_configured
+from infer.host.tools.settings import as_configured
 from infer.kits.panes.observe import Observe
 from infer.kits.panes.shell import ExecShell
 from infer.kits.panes.tools import pane_keys, pane_paste, pane_read, pane_run, pane_wait

@@ -5,7 +5,7 @@ import time
 
 from infer.core.context import Context
 from infer.core.tools import Result
-from infer.host.excerpts import clipped
+from infer.host.text.excerpts import clipped
 from infer.host.tmux.client import Pane, TmuxError
 from infer.host.tmux.foreground import foreground, program_of
 from infer.host.tmux.prompt import looks_like_prompt, until

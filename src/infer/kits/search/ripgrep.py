@@ -7,9 +7,9 @@ from collections.abc import Generator, Iterator
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
+from infer.host.files.ripgrep import ripgrep
 from infer.host.git import find_repository
 from infer.host.processes import running
-from infer.host.ripgrep import ripgrep
 from infer.host.sandbox.boundary import HIDDEN, Boundary, within
 from infer.kits.search import globs
 

@@ -13,13 +13,13 @@ from infer.core.messages import Call, Json, nudge, user
 from infer.core.slash import Outcome
 from infer.host.bash.risk import risk_of
 from infer.host.processes import module_command
-from infer.host.programs import run_program, scratch_file
 from infer.host.prompts import built_in_names, fill
+from infer.host.sandbox.programs import run_program, scratch_file
 from infer.host.sandbox.shell import FULL
 from infer.host.settings.places import absolute
-from infer.host.tables import table
-from infer.host.tool_names import in_our_words
-from infer.host.wording import typed_words
+from infer.host.terminal.tables import table
+from infer.host.text.wording import typed_words
+from infer.host.tools.names import in_our_words
 from infer.kits.shortcuts.templates import command_line
 
 TIMEOUT = 600

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from infer.core.context import Context, Settings
 from infer.core.errors import UsageError
 from infer.core.messages import Json
-from infer.host.file_cache import FileCache
+from infer.host.files.cache import FileCache
 from infer.host.plugins import skill_folders
 from infer.host.sandbox.boundary import within
 

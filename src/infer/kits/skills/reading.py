@@ -7,7 +7,7 @@ from pathlib import Path
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.messages import Json
-from infer.host.frontmatter import read_frontmatter
+from infer.host.files.frontmatter import read_frontmatter
 from infer.host.sandbox.boundary import Boundary, within
 from infer.kits.skills.catalog import EDITABLE, OWN
 

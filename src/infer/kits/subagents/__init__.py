@@ -6,7 +6,7 @@ from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.subagent import Subagent
 from infer.core.tools import Result, tool
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 from infer.kits.subagents.orders import Access, Order, task_for
 
 MOST_TASKS = 20

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.subagent import Task
-from infer.host.subagents import Definition, definitions
+from infer.host.agents.subagents import Definition, definitions
 
 Access = Literal["ReadOnly", "ReadWrite"]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from infer.core.context import Context
 from infer.core.messages import Message, user
-from infer.host.attachments import data_url, read_start
+from infer.host.files.attachments import data_url, read_start
 from infer.kits.video import ffmpeg
 from infer.kits.video.frames import frames_between, model_entry, times_of
 

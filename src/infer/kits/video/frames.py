@@ -8,7 +8,7 @@ from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
 from infer.core.messages import Json
 from infer.core.tokens import PER_IMAGE
-from infer.host.attachments import data_url
+from infer.host.files.attachments import data_url
 from infer.host.meter import Meter
 from infer.host.parallel import for_each
 from infer.host.settings.schema.video import FRAME_WIDTH, MAX_FRAMES

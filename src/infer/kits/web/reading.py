@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.tools import Result
-from infer.host.attachments import image_type
+from infer.host.files.attachments import image_type
 from infer.host.secrets import Secrets
 from infer.host.web.markdown import readable
 from infer.host.web.search import Hit

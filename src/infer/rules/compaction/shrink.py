@@ -11,9 +11,9 @@ from infer.core.messages import Message, images_of, note, text_of, user
 from infer.core.model import Request
 from infer.core.todos import checklist, todos_of
 from infer.core.tokens import request_tokens, tokens_in
-from infer.host.excerpts import clipped, fair_share
 from infer.host.meter import Meter, size_of
-from infer.host.wording import counted
+from infer.host.text.excerpts import clipped, fair_share
+from infer.host.text.wording import counted
 from infer.rules.compaction.summary import excerpts_of, summary_of
 
 WORTH_MASKING = 60  # tokens

@@ -6,8 +6,8 @@ from infer.core.folds import Row
 from infer.core.messages import text_of, user
 from infer.core.model import Request
 from infer.core.tokens import tokens_in
-from infer.host.excerpts import clipped, fair_share, flattened, speaker_of
 from infer.host.secrets import Secrets
+from infer.host.text.excerpts import clipped, fair_share, flattened, speaker_of
 
 LONGEST_RESULT = 600  # tokens
 SHORTEST_LINE = 25

@@ -5,7 +5,7 @@ import json
 from infer.core.context import Context
 from infer.core.messages import Call, Json
 from infer.core.tools import Effect, Invocation, Result, Tool
-from infer.host.programs import run_program
+from infer.host.sandbox.programs import run_program
 from infer.host.secrets import Secrets
 from infer.rules.checkpoint import Checkpoint
 from infer.rules.hooks.moment import Moment

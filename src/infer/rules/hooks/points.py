@@ -9,7 +9,7 @@ from infer.core.messages import Message, calls_of, text_of
 from infer.core.model import Request
 from infer.core.rules import Rule, RunCall, RunTurn, SendRequest
 from infer.core.tools import Invocation, Result
-from infer.host.approvals import refusal
+from infer.host.tools.approvals import refusal
 from infer.rules.hooks.commands import Commands
 from infer.rules.hooks.moment import Moment
 from infer.rules.hooks.reminders import Reminders

@@ -7,10 +7,10 @@ from infer.core.errors import ToolError
 from infer.core.events import Approval, Decision
 from infer.core.rules import RunCall
 from infer.core.tools import Effect, Invocation, Result
-from infer.host.approvals import ask_leave, refusal
 from infer.host.bash.risk import risk_of, risk_of_typing
 from infer.host.secrets import Secrets
-from infer.host.wording import shortened
+from infer.host.text.wording import shortened
+from infer.host.tools.approvals import ask_leave, refusal
 from infer.rules.permission.panes import TYPING
 from infer.rules.permission.policy import WRITES, Always, Verdict
 from infer.rules.permission.remembered import Grants

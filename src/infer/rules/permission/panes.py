@@ -4,9 +4,9 @@ import re
 import shlex
 
 from infer.core.errors import UsageError
-from infer.host.approvals import is_granted_by_name
 from infer.host.bash.parts import Command
 from infer.host.bash.patterns import matches
+from infer.host.tools.approvals import is_granted_by_name
 from infer.rules.permission.commands import deny_reason, prefixes_for
 from infer.rules.permission.coverage import parts_to_grant
 from infer.rules.permission.policy import Always, Policy, Verdict

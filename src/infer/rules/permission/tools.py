@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from infer.core.messages import Message, calls_of, text_of
 from infer.core.tools import CHANGES, Effect, Invocation, Tool
-from infer.host.approvals import is_granted_by_name
-from infer.host.tool_settings import tool_switch
+from infer.host.tools.approvals import is_granted_by_name
+from infer.host.tools.settings import tool_switch
 from infer.rules.permission.policy import TOOL, WRITES, Always, Policy, Verdict
 
 LEAVES_SANDBOX = Effect.SENDS | Effect.ACTS

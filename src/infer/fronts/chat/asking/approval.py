@@ -15,8 +15,8 @@ from infer.fronts.chat.canvas import GUTTER, Canvas
 from infer.fronts.chat.markdown import ChatMarkdown
 from infer.fronts.chat.suspending import with_terminal
 from infer.fronts.editing import edited_arguments, is_editable, revised, shows_diff, suffix_for
-from infer.host.editor import edit_text
 from infer.host.terminal import spelled_out
+from infer.host.terminal.editor import edit_text
 
 RISKS = {"safe": "✓ safe", "unknown": "? unknown risk", "danger": "! dangerous"}
 FRAME_CELLS = 5  # the border, the padding and a scrollbar

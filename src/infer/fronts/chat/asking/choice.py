@@ -8,8 +8,8 @@ from textual.content import Content
 
 from infer.core.events import Question
 from infer.fronts.chat.asking.panel import Deed, Panel
-from infer.host.tables import plain
 from infer.host.terminal import harmless
+from infer.host.terminal.tables import plain
 
 
 class QuestionPanel(Panel):

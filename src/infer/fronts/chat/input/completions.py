@@ -54,14 +54,14 @@ class Completions:
         return [Completion(f"/{name}", helps[name]) for name in names]
 
     def _files(self, typed: str) -> list[Completion]:
-        from infer.host.file_finder import best_matches, list_files
+        from infer.host.files.finder import best_matches, list_files
 
         paths = self._listing("@", lambda: list_files(self._settings.workspace))
         best = best_matches(typed.removeprefix('"').removeprefix("./"), paths, MAX_FILES)
         return [Completion(mention(path)) for path in best if path.isprintable()]
 
     def _issues(self, typed: str) -> list[Completion]:
-        from infer.host.github import open_issues
+        from infer.host.git.github import open_issues
 
         titles: dict[str, str] = self._listing("#", lambda: open_issues(self._settings))
         return [

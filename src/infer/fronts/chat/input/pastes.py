@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from infer.core.context import Settings
-from infer.host.attachments import image_type
+from infer.host.files.attachments import image_type
 from infer.host.terminal import harmless
 
 MAX_CHARACTERS = 10_000

@@ -10,7 +10,7 @@ from infer.fronts.chat.picker import Key, Picker, Row, choose
 from infer.fronts.chat.screen import ChatScreen
 from infer.host.conversations.lookup import clock
 from infer.host.conversations.summary import Summary
-from infer.host.wording import counted
+from infer.host.text.wording import counted
 
 TABS = ("this folder", "all")
 

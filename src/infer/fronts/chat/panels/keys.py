@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from infer.fronts.chat.keys import listing
-from infer.host.tables import table
+from infer.host.terminal.tables import table
 
 if TYPE_CHECKING:
     from infer.fronts.chat.screen import ChatScreen

@@ -17,7 +17,7 @@ from infer.core.errors import InferError
 from infer.fronts.chat.canvas import Canvas
 from infer.fronts.chat.panels.pager import Pager, one_line
 from infer.fronts.chat.suspending import with_terminal
-from infer.host.editor import edit_file
+from infer.host.terminal.editor import edit_file
 
 
 class TwoPanes(Screen[None]):

@@ -13,10 +13,10 @@ from infer.core.errors import InferError, ToolError
 from infer.core.folds import sources_of
 from infer.core.messages import Message, images_of, note, text_of, user
 from infer.core.tools import Effect, Tool, tool
-from infer.host.attachments import read_image
 from infer.host.channels.files import plain_name
 from infer.host.conversations.store import id_for
 from infer.host.files import write_private
+from infer.host.files.attachments import read_image
 from infer.host.sandbox.boundary import Boundary
 
 INBOX, PHOTOS = "inbox", "inbox/photos"

@@ -10,11 +10,11 @@ from infer.core.cancel import Cancel
 from infer.core.channels import Attachment, Button, Incoming, Notes
 from infer.core.context import Settings
 from infer.core.errors import Cancelled, InferError
-from infer.host.attachments import image_type
 from infer.host.channels.access import allowed_ids
 from infer.host.channels.markup import MAX_CAPTION, MAX_TEXT, Part, clipped, parts_of
 from infer.host.channels.telegram.api import Api, Rejected
 from infer.host.channels.telegram.listening import Listener
+from infer.host.files.attachments import image_type
 
 # A preview would fetch a link that a misled model composed, with whatever it put in it.
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)

@@ -19,7 +19,7 @@ from infer.host.background_loop import BackgroundLoop
 from infer.host.channels.access import required
 from infer.host.channels.pacing import Pace
 from infer.host.http import Http
-from infer.host.tls import tls_context
+from infer.host.http.tls import tls_context
 
 T = TypeVar("T")
 Call = Coroutine[Any, Any, T]

@@ -10,8 +10,8 @@ from infer.core.channels import Unavailable
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.messages import Json
-from infer.host.attachments import image_type
 from infer.host.channels.access import required
+from infer.host.files.attachments import image_type
 from infer.host.http import Http, HttpError, HttpRequest, is_loopback, json_bytes
 
 SECONDS = 30

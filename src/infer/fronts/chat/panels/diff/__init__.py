@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from infer.core.errors import InferError
 from infer.fronts.chat.panels.diff.staging import Staging
-from infer.host.changes import Changes
+from infer.host.git.changes import Changes
 
 if TYPE_CHECKING:
     from infer.fronts.chat.screen import ChatScreen

@@ -16,8 +16,8 @@ from infer.core.errors import InferError
 from infer.fronts.chat.canvas import Canvas, plain
 from infer.fronts.chat.panels.diff.rows import draw_entry
 from infer.fronts.chat.panels.two_panes import KeyHints
-from infer.host.changes import Change, Changes
 from infer.host.files import write_private
+from infer.host.git.changes import Change, Changes
 
 MAX_LISTED = 200
 MAX_OUTPUT = 20_000

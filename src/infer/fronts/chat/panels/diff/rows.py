@@ -8,7 +8,7 @@ from rich.text import Text
 
 from infer.fronts.chat.canvas import DIFF_STYLES, Canvas
 from infer.fronts.chat.panels.pager import one_line
-from infer.host.changes import Change
+from infer.host.git.changes import Change
 
 AREA_STYLES = {"Conflicts": "bad", "Staged": "good", "Unstaged": "warning", "Untracked": "muted"}
 

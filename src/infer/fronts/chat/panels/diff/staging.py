@@ -12,7 +12,7 @@ from infer.fronts.chat.panels.diff.commit import Commit
 from infer.fronts.chat.panels.diff.rows import draw_entry, draw_line, lines_of, under_headings
 from infer.fronts.chat.panels.pager import Pager, one_line
 from infer.fronts.chat.panels.two_panes import TwoPanes
-from infer.host.changes import Change, Changes, Diff
+from infer.host.git.changes import Change, Changes, Diff
 
 FILE_HINTS = "↑↓ file, a/u stage/unstage, A/U all, d discard, c commit, p hunks, [/] jump, s split, v edit, esc close"
 HUNK_HINTS = "↑↓ hunk, a/u stage/unstage, d discard, c commit, s split, v edit, esc files"

@@ -15,8 +15,8 @@ from infer.fronts.chat.panels.explorer.quotes import Quote
 from infer.fronts.chat.panels.explorer.tree import Entry, entries
 from infer.fronts.chat.panels.pager import Pager, Row, one_line
 from infer.fronts.chat.panels.two_panes import TwoPanes
-from infer.host.file_finder import best_matches, list_files
-from infer.host.wording import counted
+from infer.host.files.finder import best_matches, list_files
+from infer.host.text.wording import counted
 
 MAX_FOUND = 200
 FAR = 1 << 30

@@ -9,9 +9,9 @@ from rich.text import Span, Text
 
 from infer.core.errors import InferError
 from infer.fronts.chat.panels.pager import one_line
-from infer.host.attachments import MAX_TEXT
 from infer.host.editing.disk import explained, open_file
 from infer.host.editing.encoding import declared_encoding, plain
+from infer.host.files.attachments import MAX_TEXT
 
 STRETCH = 250  # lines
 MAX_HIGHLIGHTED = 30_000  # characters in a stretch

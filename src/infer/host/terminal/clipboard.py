@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from infer.core.errors import InferError
-from infer.host.attachments import image_type
 from infer.host.files import write_private
+from infer.host.files.attachments import image_type
 
 PROGRAMS = ("pbcopy", "wl-copy", "xclip -selection clipboard", "xsel --clipboard --input")
 IMAGE_READERS = ("pngpaste -", "wl-paste --type image/png", "xclip -selection clipboard -target image/png -out")

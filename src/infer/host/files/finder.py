@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from infer.core.errors import InferError
-from infer.host.ripgrep import ripgrep
+from infer.host.files.ripgrep import ripgrep
 
 PATIENCE = 3
 

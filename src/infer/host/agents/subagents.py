@@ -73,7 +73,7 @@ def _read_folder(home: Path, folder: Path) -> list[Json | str]:
 
 def _read(path: Path) -> Json | str:
     """A definition's fields, or what is wrong with the file."""
-    from infer.host.frontmatter import read_frontmatter
+    from infer.host.files.frontmatter import read_frontmatter
 
     try:
         fields, body = read_frontmatter(path)

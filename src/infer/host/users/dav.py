@@ -12,8 +12,8 @@ from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.core.tools import Result
-from infer.host.accounts import Accounts
 from infer.host.http import Http, HttpError, HttpRequest
+from infer.host.users.accounts import Accounts
 from infer.host.web.fetch import MAX_REDIRECTS, REDIRECTS
 
 SILENT_SECONDS = 30

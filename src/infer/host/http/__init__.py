@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.version import VERSION
-from infer.host.libcurl import pycurl
+from infer.host.http.libcurl import pycurl
 
 CONNECT_SECONDS = 15
 MAX_BODY = 64 << 20

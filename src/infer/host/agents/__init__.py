@@ -1,0 +1,1 @@
+"""The further agents that a user has defined or listed."""

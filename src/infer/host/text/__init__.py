@@ -1,0 +1,1 @@
+"""Small jobs on text: cutting it, comparing it, and finding JSON in it."""

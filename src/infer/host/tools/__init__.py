@@ -1,0 +1,1 @@
+"""What kits and rules share about tools: their other names, their settings, and asking leave for a call."""
