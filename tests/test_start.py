@@ -23,7 +23,7 @@ OURS = {
     "host.users": "personal",
     "kits": "shell",
     "models": "catalog choose cost endpoint history providers remote wire",
-    "rules": "checkpoint compaction budget permission repeats secrets steps thinking",
+    "rules": "checkpoint compaction budget permission repeats secrets steps thinking written_calls",
 }
 
 

@@ -15,6 +15,7 @@ from infer.rules.repeats import RepeatGuard
 from infer.rules.secrets import MaskSecrets
 from infer.rules.steps import StepLimit, WholeAnswer
 from infer.rules.thinking import ThinkingLevel
+from infer.rules.written_calls import WrittenCalls
 
 
 def rules_for(ctx: Context, profile: Profile, further: Sequence[Rule]) -> list[Rule]:
@@ -31,6 +32,7 @@ def rules_for(ctx: Context, profile: Profile, further: Sequence[Rule]) -> list[R
         Permission(),
         Checkpoint(),
         *_reply_rules(profile),
+        WrittenCalls(),
         MaskSecrets(),
     ]
 
