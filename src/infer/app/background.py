@@ -11,7 +11,8 @@ from infer.app.frames import unframed
 from infer.app.subagents.child import Child
 from infer.core.cancel import Cancel
 from infer.host.sandbox.job import Job
-from infer.kits.a2a.tasks import AT_WORK, Task
+from infer.host.sandbox.shell import Shell
+from infer.kits.a2a.tasks import AT_WORK, Task, Tasks
 
 LINES, TAIL_BYTES = 200, 16_000
 
@@ -28,7 +29,7 @@ class Work(NamedTuple):
 
 def work_of(agent: Agent) -> Iterator[Work]:
     """From any thread."""
-    shell, tasks = agent.ctx.peek("Shell"), agent.ctx.peek("Tasks")
+    shell, tasks = agent.ctx.peek(Shell), agent.ctx.peek(Tasks)
     for child in list(agent.subagents.started.values()):
         is_active = child.state in ("running", "waiting")
         yield Work("subagent", child.id, child.task.label, child.state, is_active, partial(_report, child), child.close)

@@ -127,6 +127,11 @@ class Context:
         show = (lambda event: None) if request.aside else self.front.show
         return self.through_rules("around_request", lambda r: self.model.reply(r, show, self.cancel), request)
 
+    def with_current_tools(self, request: Request) -> Request:
+        """For a rule that has changed what is on offer. A request whose tools another rule took stays without."""
+        is_stripped = not request.tools and self.tools.offered(())
+        return request if is_stripped else request._replace(tools=self.tools.offered(self.log.kits))
+
     def ask_model(self, system: str, text: str) -> str:
         """A question to the model outside the conversation, with no tools."""
         return text_of(self.send(Request(system, [user(text)], aside=True)))
@@ -144,9 +149,9 @@ class Context:
             resource: T = self._resources[kind]
             return resource
 
-    def peek(self, kind: str) -> Any:
-        """What `use` has made of the class of that name, or None. It imports nothing and waits for nobody."""
-        return next((made for made in list(self._resources.values()) if type(made).__name__ == kind), None)
+    def peek(self, kind: Callable[["Context"], T]) -> T | None:
+        """What `use` has made of that kind, if anything. It waits for nobody."""
+        return self._resources.get(kind)
 
     def close(self) -> None:
         while self._resources:

@@ -60,10 +60,12 @@ def load(agent: Agent, names: list[str]) -> str:
 
 def unload(agent: Agent, names: list[str]) -> str:
     """With no names, all."""
+    from infer.kits.mcp.servers import Servers
+
     with agent.holding_log():
         if names := names or list(loading.loaded(agent.ctx)):
             loading.unload(agent.ctx, names)
-    if servers := agent.ctx.peek("Servers"):
+    if servers := agent.ctx.peek(Servers):
         servers.update_kits()
     return f"Unloaded {', '.join(names)}." if names else "No skill is loaded."
 

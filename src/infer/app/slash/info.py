@@ -10,6 +10,7 @@ from infer.core.version import VERSION
 from infer.host.meter import Meter, context_use
 from infer.kits import knowledge
 from infer.kits.mcp.server import Server
+from infer.kits.mcp.servers import Servers
 from infer.kits.skills import loading
 
 
@@ -31,7 +32,7 @@ def info(chat: Chat, text: str) -> str:
         "Skills": _skills(ctx),
         "Spent": totals(ctx.log.entries).text(ctx.settings["pricing.currency"]),
         "At hand": ", ".join(glance[name] for name in ("tools", "mcp", "a2a_agents") if name in glance),
-        "MCP servers": ", ".join(map(_server, servers.switched_on())) if (servers := ctx.peek("Servers")) else "",
+        "MCP servers": ", ".join(map(_server, servers.switched_on())) if (servers := ctx.peek(Servers)) else "",
         "Loaded kits": ", ".join(ctx.log.kits),
         "At work": ", ".join(glance[name] for name in ("background_shells", "a2a_tasks") if name in glance),
     }

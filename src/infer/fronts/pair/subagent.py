@@ -22,6 +22,7 @@ from infer.core.rules import Rule, RunCall, SendRequest
 from infer.core.tools import Invocation, Result
 from infer.fronts.chat.app import ChatApp
 from infer.host.users import current_user
+from infer.kits.mcp.servers import Servers
 from infer.rules.permission.remembered import Grants
 
 
@@ -108,7 +109,7 @@ def _open_chat(handover: Handover, tether: Tether, front: Front) -> Chat:
     kits = kits_within(ctx, task, may_delegate=handover.depth < settings["tools.agent.max_depth"])
     ctx.tools = Toolbox([kit for kit in kits if kit.name in handover.kits])
     agent.has_fixed_kits = True
-    if servers := ctx.peek("Servers"):
+    if servers := ctx.peek(Servers):
         servers.withdraw()
     ctx.system, ctx.rules = handover.system, [tether, *ctx.rules]
     agent.subagents.depth, agent.subagents.agents = handover.depth, task.agents

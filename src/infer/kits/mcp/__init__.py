@@ -19,9 +19,8 @@ class Switching(Rule):
         return proceed(prompt)
 
     def around_request(self, ctx: Context, request: Request, proceed: SendRequest) -> Message:
-        is_stripped = request.aside or (not request.tools and ctx.tools.offered(()))
-        if not is_stripped and ctx.use(Servers).update_kits():
-            request = request._replace(tools=ctx.tools.offered(ctx.log.kits))
+        if not request.aside and ctx.use(Servers).update_kits():
+            request = ctx.with_current_tools(request)
         return proceed(request)
 
 

@@ -16,13 +16,13 @@ class Compaction(Rule):
             from infer.rules.compaction.occasions import make_room
 
             make_room(ctx)
-            request = _with_recall(ctx, request)
+            request = ctx.with_current_tools(request)  # now with `recall`
         try:
             return proceed(request)
         except ContextOverflow as overflow:
             from infer.rules.compaction.occasions import recover
 
-            return recover(ctx, overflow, lambda: proceed(_with_recall(ctx, request)))
+            return recover(ctx, overflow, lambda: proceed(ctx.with_current_tools(request)))
 
 
 def compact(ctx: Context, instructions: str = "") -> str:
@@ -30,9 +30,3 @@ def compact(ctx: Context, instructions: str = "") -> str:
     from infer.rules.compaction.occasions import on_demand
 
     return on_demand(ctx, instructions)
-
-
-def _with_recall(ctx: Context, request: Request) -> Request:
-    """A request from which another rule has taken the tools stays without."""
-    is_stripped = not request.tools and ctx.tools.offered(())
-    return request if is_stripped else request._replace(tools=ctx.tools.offered(ctx.log.kits))

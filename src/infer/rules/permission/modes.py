@@ -11,7 +11,7 @@ from infer.core.model import Request
 def announce(ctx: Context, request: Request) -> Request:
     loads = {"loads": ["plan"]} if ctx.mode == "plan" else {}
     ctx.record(nudge(ctx.prompts(f"mode-{ctx.mode}")) | {"mode": ctx.mode} | loads)
-    return request._replace(tools=request.tools and ctx.tools.offered(ctx.log.kits))
+    return ctx.with_current_tools(request)
 
 
 def standing_plan(ctx: Context) -> Message | None:
