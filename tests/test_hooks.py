@@ -3,7 +3,7 @@ import json
 import pytest
 
 from support.command import read_jsonl, write
-from support.model import Reply, bash, call
+from support.model import Http, Reply, bash, call
 
 
 def hooks(infer, *entries):
@@ -128,6 +128,15 @@ def test_reminders_follow_their_triggers(infer, model, entry, expected):
     model.play(*(bash(f"echo {n}") for n in range(3)))
     infer("go")
     assert reminded(model) == expected
+
+
+def test_a_request_that_is_sent_again_after_an_overflow_is_one_step(infer, model):
+    reminders(infer, {"trigger": "turns_before_max", "threshold": 1})
+    too_long = Http(json.dumps({"error": {"message": "the request exceeds the available context size"}}), 400)
+    script = iter([bash("seq 3000"), too_long, bash("echo 2"), bash("echo 3")])
+    model.play(then=lambda seen: next(script, "All done.") if seen.tool_names else "A summary.")
+    infer("-n", 5, "go")
+    assert reminded(model) == [len(model.requests)]
 
 
 def test_a_reminder_is_appended_after_all_results(infer, model):

@@ -1,7 +1,7 @@
 """A rule wraps a turn, a request, a tool call or a write. It may change, repeat or withhold what it wraps."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from infer.core.messages import Message
 from infer.core.model import Request
@@ -10,10 +10,19 @@ from infer.core.tools import Invocation, Result
 if TYPE_CHECKING:
     from infer.core.context import Context
 
+T = TypeVar("T")
+
 RunTurn = Callable[[Message], Message]
 SendRequest = Callable[[Request], Message]
 RunCall = Callable[[Invocation], Result]
-WriteFile = Callable[[str], None]
+
+
+class Write:
+    """A change to files that no call makes, such as a download's or a hook's."""
+
+    def __init__(self, title: str, path: str | None = None) -> None:
+        self.title = title
+        self.path = path  # None where it may be any file
 
 
 class Rule:
@@ -29,6 +38,6 @@ class Rule:
         """Calls that change nothing run in parallel, so this may run on several threads."""
         return proceed(invocation)
 
-    def around_write(self, ctx: "Context", path: str, proceed: WriteFile) -> None:
-        """For a file that no call names, such as a download. It may come from any thread, and between turns."""
-        proceed(path)
+    def around_write(self, ctx: "Context", write: Write, proceed: Callable[[Write], T]) -> T:
+        """It may come from any thread, and between turns."""
+        return proceed(write)

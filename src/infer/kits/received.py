@@ -2,6 +2,7 @@
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
+from infer.core.rules import Write
 from infer.host.editing import disk
 from infer.host.sandbox.boundary import Boundary
 
@@ -17,4 +18,4 @@ def save_new(ctx: Context, path: str, content: bytes) -> None:
     """Whole or not at all, never over another file, and so that undo removes it."""
     real = permitted(ctx, path)
     with disk.explained("save", path):
-        ctx.through_rules("around_write", lambda _: disk.save(real, None, content), path)
+        ctx.through_rules("around_write", lambda _: disk.save(real, None, content), Write(path, path))

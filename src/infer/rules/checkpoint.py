@@ -1,13 +1,13 @@
 """Files are saved before a turn first changes them."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from infer.core.context import Context
 from infer.core.messages import Message, text_of
-from infer.core.rules import Rule, RunCall, RunTurn, WriteFile
+from infer.core.rules import Rule, RunCall, RunTurn, T, Write
 from infer.core.tools import Effect, Invocation, Result
 
 if TYPE_CHECKING:
@@ -41,9 +41,9 @@ class Checkpoint(Rule):
         with self._watching(ctx, invocation.tool.name, path if is_named else None):
             return proceed(invocation)
 
-    def around_write(self, ctx: Context, path: str, proceed: WriteFile) -> None:
-        with self._watching(ctx, path, path):
-            proceed(path)
+    def around_write(self, ctx: Context, write: Write, proceed: Callable[[Write], T]) -> T:
+        with self._watching(ctx, write.title, write.path):
+            return proceed(write)
 
     @contextmanager
     def _watching(self, ctx: Context, title: str, path: str | None) -> Iterator[None]:

@@ -7,25 +7,38 @@ from infer.core.model import Request
 from infer.core.rules import Rule, RunTurn, SendRequest
 
 
+class Steps:
+    """The count for the present turn, which other rules may read."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.taken = self.limit = 0
+
+    @property
+    def left(self) -> int:
+        return self.limit - self.taken
+
+
 class StepLimit(Rule):
     def __init__(self, default: int) -> None:
-        self.default = default
-        self._steps = 0
+        self._default = default
 
     def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
-        self._steps = 0
+        ctx.use(Steps).taken = 0
         return proceed(prompt)
 
     def around_request(self, ctx: Context, request: Request, proceed: SendRequest) -> Message:
-        limit = ctx.settings["agent.max_turns"] or self.default
-        if request.aside or self._steps < limit:
-            self._steps += not request.aside
+        if request.aside:
+            return proceed(request)
+        steps = ctx.use(Steps)
+        steps.limit = ctx.settings["agent.max_turns"] or self._default
+        if steps.left > 0:
+            steps.taken += 1
             return proceed(request)
         ctx.record(nudge(ctx.prompts("step-limit")))
         reply = proceed(request._replace(tools=()))  # small models go on calling whatever they are offered
         reply.pop("tool_calls", None)
         ctx.record(reply)
-        raise LimitReached(f"Stopped at the limit of {limit} steps. Raise it with -n.", text_of(reply))
+        raise LimitReached(f"Stopped at the limit of {steps.limit} steps. Raise it with -n.", text_of(reply))
 
 
 class WholeAnswer(Rule):

@@ -1,6 +1,6 @@
 """A subagent's agent: made like its parent, and never able to do more."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from infer.app.agent import Agent
@@ -10,7 +10,7 @@ from infer.core.cancel import Cancel
 from infer.core.context import Context
 from infer.core.kits import Kit
 from infer.core.messages import Message
-from infer.core.rules import Rule, RunCall, RunTurn, WriteFile
+from infer.core.rules import Rule, RunCall, RunTurn, T, Write
 from infer.core.subagent import Task
 from infer.core.tools import CHANGES, Invocation, Result, Tool
 from infer.host.settings.layers import Settings
@@ -81,8 +81,8 @@ class ParentsCheckpoint(Checkpoint):
     def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
         return self._parents.around_call(ctx, invocation, proceed)
 
-    def around_write(self, ctx: Context, path: str, proceed: WriteFile) -> None:
-        self._parents.around_write(ctx, path, proceed)
+    def around_write(self, ctx: Context, write: Write, proceed: Callable[[Write], T]) -> T:
+        return self._parents.around_write(ctx, write, proceed)
 
 
 def _inherited(rule: Rule, parent: Context) -> Rule:

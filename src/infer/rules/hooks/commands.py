@@ -3,11 +3,10 @@
 import json
 
 from infer.core.context import Context
-from infer.core.messages import Call, Json
-from infer.core.tools import Effect, Invocation, Result, Tool
+from infer.core.messages import Json
+from infer.core.rules import Write
 from infer.host.sandbox.programs import run_program
 from infer.host.secrets import Secrets
-from infer.rules.checkpoint import Checkpoint
 from infer.rules.hooks.moment import Moment
 
 TIMEOUT = 30
@@ -27,7 +26,7 @@ class Commands:
         for number, hook in enumerate(self._hooks):
             if moment.suits(hook, has_fired=number in self._fired):
                 self._fired.add(number)
-                if failure := _checkpointed(ctx, hook, _event(ctx, moment)):
+                if failure := _failure_of(ctx, hook, _event(ctx, moment)):
                     failures.append(failure)
                     if guarding:
                         break
@@ -39,14 +38,9 @@ def _event(ctx: Context, moment: Moment) -> Json:
     return {"hook": moment.point, **where, "step": moment.step, **moment.details}
 
 
-def _checkpointed(ctx: Context, hook: Json, event: Json) -> str:
-    """To the checkpoint rule, a hook is a call of a tool that executes."""
-
-    def run(*_: object) -> Result:
+def _failure_of(ctx: Context, hook: Json, event: Json) -> str:
+    def run(_: Write) -> str:
         finished = run_program(ctx, hook["command"], hook["timeout"] or TIMEOUT, hook["escalate"], json.dumps(event))
-        return Result(finished.report(f"The hook {hook['name']}") if finished.failure else "")
+        return finished.report(f"The hook {hook['name']}") if finished.failure else ""
 
-    tool = Tool(f"hook {hook['name']}", "", {}, Effect.EXECUTES, run)
-    checkpoint = next(rule for rule in ctx.rules if isinstance(rule, Checkpoint))
-    result = checkpoint.around_call(ctx, Invocation(Call("", tool.name, ""), tool, {}), run)
-    return ctx.use(Secrets).mask(result.text)
+    return ctx.use(Secrets).mask(ctx.through_rules("around_write", run, Write(f"hook {hook['name']}")))

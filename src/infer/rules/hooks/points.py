@@ -13,7 +13,7 @@ from infer.host.tools.approvals import refusal
 from infer.rules.hooks.commands import Commands
 from infer.rules.hooks.moment import Moment
 from infer.rules.hooks.reminders import Reminders
-from infer.rules.steps import StepLimit
+from infer.rules.steps import Steps
 
 
 class Points(Rule):
@@ -22,13 +22,13 @@ class Points(Rule):
         self._one_at_a_time = threading.Lock()
         self._is_subagent = False
         self._prompt: Message | None = None  # until the turn's first request
-        self._step = self._steps_left = 0
+        self._step = 0
 
     def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
         self._is_subagent = bool((ctx.log.live or [prompt])[0].get("delegated"))
         if self._is_subagent:
             return proceed(prompt)
-        self._prompt, self._steps_left = prompt, _step_limit(ctx)
+        self._prompt = prompt
         try:
             answer = self._after_last_reminder(ctx, proceed(prompt), proceed)
         except InferError as error:
@@ -41,7 +41,6 @@ class Points(Rule):
         if request.aside:
             return proceed(request)
         self._step = 1 + sum(entry["role"] == "assistant" for entry in ctx.log.live)
-        self._steps_left -= 1
         if self._is_subagent:
             return proceed(request)
         prompt, self._prompt = self._prompt, None
@@ -69,8 +68,8 @@ class Points(Rule):
 
     def _after_last_reminder(self, ctx: Context, answer: Message, proceed: RunTurn) -> Message:
         """A reminder at the end gives the model one more round, if it has a step left."""
-        moment = Moment("post_session", self._step, self._steps_left, {})
-        reminder = self._steps_left > 0 and self._reminders.queue(ctx, moment) and self._reminders.take(ctx)
+        moment = Moment("post_session", self._step, ctx.use(Steps).left, {})
+        reminder = moment.steps_left > 0 and self._reminders.queue(ctx, moment) and self._reminders.take(ctx)
         reply = proceed(reminder) if reminder else answer
         return reply if text_of(reply).strip() else answer
 
@@ -80,16 +79,11 @@ class Points(Rule):
 
     def _reach(self, ctx: Context, point: str, **details: object) -> list[str]:
         """The failures of the hooks there."""
-        moment = Moment(point, self._step, self._steps_left, details)
+        moment = Moment(point, self._step, ctx.use(Steps).left, details)
         with self._one_at_a_time:
             if point != "post_session":
                 self._reminders.queue(ctx, moment)
             return self._commands.run(ctx, moment)
-
-
-def _step_limit(ctx: Context) -> int:
-    default = next(rule.default for rule in ctx.rules if isinstance(rule, StepLimit))
-    return int(ctx.settings["agent.max_turns"] or default)
 
 
 def _queued(ctx: Context) -> list[str]:
