@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from infer.host.files.documents import parse_mapping
 from infer.host.settings import yaml_text
-from infer.host.settings.documents import parse_mapping
 from support.command import write
 
 COMMENTED = """\

@@ -41,10 +41,10 @@ from infer.host.channels.markup import parts_of
 from infer.host.channels.whatsapp.outbound import messages_for
 from infer.host.conversations.file import ConversationFile
 from infer.host.conversations.summary import summarise
+from infer.host.files.documents import read_mapping
 from infer.host.files.frontmatter import read_frontmatter
 from infer.host.schedules.schedule import schedule_from
 from infer.host.schedules.timing import moment_of, recurrences, seconds_in, written
-from infer.host.settings.documents import read_mapping
 from infer.host.settings.editing import write_setting
 from infer.host.settings.load import load
 from infer.host.settings.places import SettingsFile

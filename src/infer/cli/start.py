@@ -13,7 +13,7 @@ from infer.core.messages import Message, user
 from infer.core.rules import Rule
 from infer.host.files.attachments import is_recording, read_image, read_text
 from infer.host.prompts import stray_files
-from infer.host.settings.documents import first_few
+from infer.host.settings.entries import first_few
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
 from infer.host.settings.trust import trust

@@ -15,7 +15,7 @@ from infer.cli.listing import print_listing
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import InferError
 from infer.host.settings import keys, values
-from infer.host.settings.documents import read_settings
+from infer.host.settings.entries import read_settings
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import find_project
 from infer.host.settings.trust import is_trusted, revoke, trust, trusted_projects

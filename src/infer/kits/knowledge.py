@@ -4,7 +4,7 @@ from pathlib import Path
 
 from infer.core.context import Context, Settings
 from infer.core.errors import InferError, UsageError
-from infer.host.settings.documents import read_text
+from infer.host.files import read_text
 
 LISTS = ("knowledge_base.auto_load", "knowledge_base.load")
 

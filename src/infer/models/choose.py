@@ -2,6 +2,7 @@
 
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
+from infer.host.http import origin
 from infer.models.endpoint import Endpoint
 from infer.models.providers import ALIASES, PROVIDERS, SUBSCRIPTIONS
 
@@ -107,12 +108,6 @@ def _at_azure(endpoint: Endpoint) -> Endpoint:
 
 
 def _checked(url: str) -> str:
-    from urllib.parse import urlsplit
-
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return url
-    except ValueError:
-        pass
-    raise UsageError(f"{url!r} is not a URL such as http://localhost:11434/v1.")
+    if not origin(url):
+        raise UsageError(f"{url!r} is not a URL such as http://localhost:11434/v1.")
+    return url

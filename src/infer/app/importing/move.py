@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from infer.core.errors import InferError
-from infer.host.settings.documents import parse_data, read_text
+from infer.host.files import read_text
+from infer.host.files.documents import parse_data
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import load
 

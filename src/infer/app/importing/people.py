@@ -6,7 +6,7 @@ from pathlib import Path
 from infer.app.importing.move import KEPT, Item, Move, reading
 from infer.core.context import Settings, User
 from infer.core.messages import Json
-from infer.host.settings.documents import read_mapping
+from infer.host.files.documents import read_mapping
 from infer.host.settings.editing import write_setting
 from infer.host.settings.places import SettingsFile, absolute
 from infer.host.users import all_users, is_zone

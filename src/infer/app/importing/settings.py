@@ -6,8 +6,8 @@ from infer.app.importing.move import Move
 from infer.core.messages import Json
 from infer.host.secrets.recognise import is_key, url_secrets
 from infer.host.settings import keys, values
-from infer.host.settings.documents import entries, read_settings
 from infer.host.settings.editing import write_setting
+from infer.host.settings.entries import entries, read_settings
 from infer.host.settings.keys import Key
 from infer.host.settings.places import SettingsFile, file_for, user_files
 from infer.kits.mcp.entries import WRAPPER, Entry, own_file, servers_in

@@ -6,7 +6,7 @@ from infer.app.chat import Chat
 from infer.core.context import Context
 from infer.core.errors import UsageError
 from infer.core.tokens import tokens_in
-from infer.host.settings.documents import read_text
+from infer.host.files import read_text
 from infer.host.terminal.tables import table
 from infer.kits.knowledge import LISTS, files, find, loaded
 

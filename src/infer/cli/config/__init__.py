@@ -20,8 +20,8 @@ from infer.cli.listing import print_json, print_listing, wants_json
 from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.host.settings import keys, values
-from infer.host.settings.documents import is_foreign
 from infer.host.settings.editing import remove_setting, write_setting
+from infer.host.settings.entries import is_foreign
 from infer.host.settings.keys import Key
 from infer.host.settings.layers import Settings, checked, setting_key, unknown_key
 from infer.host.settings.load import reload

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from infer.host.settings.documents import read_mapping
+from infer.host.files.documents import read_mapping
 from infer.host.settings.keys import Key
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import user_files

@@ -8,9 +8,10 @@ from infer.cli.listing import print_either
 from infer.cli.verbs import Verbs
 from infer.core.errors import InferError, UsageError
 from infer.host.files import write_private
+from infer.host.files.documents import read_mapping
 from infer.host.settings import keys, values
-from infer.host.settings.documents import entries, read_mapping
 from infer.host.settings.editing import remove_setting, write_setting
+from infer.host.settings.entries import entries
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
 from infer.host.settings.places import PLAIN_CONFIG, PROFILES, SettingsFile, profile_file, user_files

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
+from infer.host.files.documents import parse_mapping
+from infer.host.http import origin
 from infer.host.settings import values
-from infer.host.settings.documents import parse_mapping
 from infer.host.settings.editing import held, save
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import SettingsFile
@@ -54,17 +54,6 @@ def find(settings: Settings, name: str) -> Json:
     if name not in agents:
         raise UsageError(f"There is no agent {name}. Agents: {', '.join(agents) or 'none'}.")
     return agents[name]
-
-
-def origin(url: str) -> tuple[str, str, int] | None:
-    """The scheme, host and port of a web address; None for any other text."""
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname:
-            return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
-    except ValueError:
-        pass
-    return None
 
 
 def usual_file(settings: Settings, *, personal: bool) -> Path:

@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from infer.core.errors import InferError
+
 T = TypeVar("T")
 
 CLOCK_TICK_NS = 10_000_000
@@ -21,6 +23,15 @@ def stamp(path: Path) -> list[int] | None:
     except OSError:
         return None
     return [status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino]
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InferError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InferError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def make_private_folder(folder: Path) -> None:

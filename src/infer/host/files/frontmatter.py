@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from infer.core.errors import InferError
-from infer.host.settings.documents import parse_mapping, read_text
+from infer.host.files import read_text
+from infer.host.files.documents import parse_mapping
 
 
 def read_frontmatter(path: Path) -> tuple[dict[str, Any], str]:

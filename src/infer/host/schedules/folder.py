@@ -8,10 +8,10 @@ from typing import NamedTuple
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
-from infer.host.files import write_private
+from infer.host.files import read_text, write_private
 from infer.host.files.cache import FileCache
+from infer.host.files.documents import read_mapping
 from infer.host.schedules.schedule import Schedule, schedule_from
-from infer.host.settings.documents import read_mapping, read_text
 
 
 class Run(NamedTuple):

@@ -8,10 +8,10 @@ from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
 from infer.host.files import locked
+from infer.host.files.documents import read_mapping
 from infer.host.schedules.folder import Folder
 from infer.host.schedules.schedule import Schedule, schedule_from
 from infer.host.schedules.timing import seconds_in, written
-from infer.host.settings.documents import read_mapping
 from infer.host.users import current_user
 
 COLUMNS = ("id", "name", "when", "state", "next", "last_run", "last_status")

@@ -6,8 +6,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from infer.core.errors import InferError
-from infer.host.files import locked, write_private
-from infer.host.settings.documents import entries, parse_mapping, read_text
+from infer.host.files import locked, read_text, write_private
+from infer.host.files.documents import parse_mapping
+from infer.host.settings.entries import entries
 from infer.host.settings.keys import Key
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import PLAIN_CONFIG, SettingsFile

@@ -7,7 +7,7 @@ from typing import Any
 
 from infer.core.errors import InferError, UsageError
 from infer.host.settings import keys, values
-from infer.host.settings.documents import read_settings
+from infer.host.settings.entries import read_settings
 from infer.host.settings.keys import Key
 from infer.host.settings.layers import Layer, Settings, checked
 from infer.host.settings.places import SettingsFile, absolute, find_project, profile_file, user_files

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from infer.host.files import cached, locked, write_private
-from infer.host.settings.documents import first_few
+from infer.host.settings.entries import first_few
 from infer.host.settings.places import Project
 
 if TYPE_CHECKING:

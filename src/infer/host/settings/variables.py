@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from infer.host.files import cached
+from infer.host.files import cached, read_text
 from infer.host.settings import keys
-from infer.host.settings.documents import read_text
 from infer.host.settings.keys import SPELLINGS, Key
 
 CREDENTIALS = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD", "_KEY_ID", "_ENGINE_ID")

@@ -9,7 +9,6 @@ from infer.core.context import Settings, User
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
 from infer.host.files import cached, write_private
-from infer.host.settings.documents import read_mapping
 from infer.host.settings.values import expand
 
 
@@ -51,7 +50,7 @@ def first_user(settings: Settings) -> str:
     if not (names := list(all_users(settings))):
         return ""
     path = settings.home / ".infer/users-seen.json"
-    seen = read_mapping(path) if os.path.isfile(path) else {}
+    seen = _read(path) if os.path.isfile(path) else {}
     first, later = seen.get("first", ""), seen.get("later", [])
     if not (isinstance(later, list) and all(isinstance(name, str) for name in (first, *later))):
         raise InferError(f'{path} must look like {{"first": "NAME", "later": ["NAME"]}}. Correct the file.')
@@ -69,7 +68,7 @@ def all_users(settings: Settings) -> dict[str, User]:
         return {}
 
     def read() -> dict[str, dict[str, object]]:
-        entries = {name: entry or {} for name, entry in read_mapping(path).items()}
+        entries = {name: entry or {} for name, entry in _read(path).items()}
         for name, entry in entries.items():
             if not isinstance(entry, dict):
                 raise InferError(f"{path}: {name} must be a user's name, with keys such as `timezone` below it.")
@@ -96,3 +95,9 @@ def is_zone(name: str) -> bool:
         return not name or "${" in name or bool(ZoneInfo(name))
     except (KeyError, ValueError, OSError):
         return False
+
+
+def _read(path: Path) -> Json:
+    from infer.host.files.documents import read_mapping
+
+    return read_mapping(path)

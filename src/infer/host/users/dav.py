@@ -12,7 +12,7 @@ from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.core.tools import Result
-from infer.host.http import Http, HttpError, HttpRequest
+from infer.host.http import Http, HttpError, HttpRequest, origin
 from infer.host.users.accounts import Accounts
 from infer.host.web.fetch import MAX_REDIRECTS, REDIRECTS
 
@@ -193,11 +193,13 @@ class Dav:
     def _within_origin(self, base: str, place: str) -> str:
         try:
             url = urljoin(base, place)
-            origin, own = _origin(url), _origin(self._server)
         except ValueError:
-            raise ToolError(f"The server's address is not a valid URL. Check {self._setting}.") from None
-        if origin != own:
-            raise ToolError(f"The server points to {origin}, which gets no password unless it is {self._setting}.")
+            url = ""
+        if not (there := origin(url)):
+            raise ToolError(f"The server's address is not a valid URL. Check {self._setting}.")
+        if there != origin(self._server):
+            other = "{}://{}:{}".format(*there)
+            raise ToolError(f"The server points to {other}, which gets no password unless it is {self._setting}.")
         return url
 
     def _responses(self, body: bytes) -> list[Element]:
@@ -218,11 +220,6 @@ def as_read(*items: Item) -> Json:
 
 def _conflict(path: str) -> ToolError:
     return ToolError(f"{path} has changed since you read it, so nothing was done. Read it again first.")
-
-
-def _origin(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.hostname}:{parts.port or (443 if parts.scheme == 'https' else 80)}"
 
 
 def _names_of(collection: Collection) -> Iterator[str]:

@@ -15,7 +15,7 @@ from google.protobuf.json_format import MessageToDict
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Json
-from infer.host.agents.a2a_agents import origin
+from infer.host.http import origin
 from infer.kits.received import save_new
 
 FOLDER = "a2a-artifacts"

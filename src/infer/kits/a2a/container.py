@@ -12,8 +12,8 @@ from a2a.client import AgentCardResolutionError
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Json
-from infer.host.agents.a2a_agents import origin
 from infer.host.containers import docker_run
+from infer.host.http import origin
 from infer.host.sandbox.search_path import safe_environment
 
 T = TypeVar("T")

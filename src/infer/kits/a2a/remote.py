@@ -28,8 +28,9 @@ from infer.core.cancel import Cancel
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.messages import Json
-from infer.host.agents.a2a_agents import listed, origin
+from infer.host.agents.a2a_agents import listed
 from infer.host.background_loop import BackgroundLoop
+from infer.host.http import origin
 from infer.host.text.excerpts import clipped
 from infer.kits.a2a.artifacts import Artifacts
 from infer.kits.a2a.container import Container

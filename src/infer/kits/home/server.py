@@ -1,14 +1,13 @@
 """Where a user's Home Assistant is."""
 
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
+from infer.host.http import origin
 from infer.host.users.accounts import Accounts
 
 ACCOUNT = "homeassistant"
-PORTS = {"http": 80, "https": 443}
 
 
 class Server(NamedTuple):
@@ -22,14 +21,8 @@ def server_of(ctx: Context) -> Server:
     """The user's own `url` and `token` beat the shared ones."""
     accounts, settings = ctx.use(Accounts), ctx.settings
     url = str(accounts[ACCOUNT].get("url") or settings["homeassistant.url"]).strip().rstrip("/")
-    try:
-        parts = urlsplit(url)
-        usual_port = PORTS[parts.scheme]
-        address = (parts.hostname or "", parts.port or usual_port)
-    except (KeyError, ValueError):
-        address = ("", 0)
-    if not address[0]:
+    if not (place := origin(url)):
         raise ToolError("Set homeassistant.url to an address such as http://homeassistant.local:8123.")
     if not (token := (accounts.secret(ACCOUNT, "token") or settings["homeassistant.token"]).strip()):
         raise ToolError("Set homeassistant.token to a long-lived token from Profile > Security in Home Assistant.")
-    return Server(url, address, token, settings["homeassistant.timeout"])
+    return Server(url, place[1:], token, settings["homeassistant.timeout"])

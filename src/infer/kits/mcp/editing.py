@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from infer.core.errors import UsageError
 from infer.core.messages import Json
-from infer.host.settings.documents import entries, read_mapping
+from infer.host.files.documents import read_mapping
 from infer.host.settings.editing import write_setting
+from infer.host.settings.entries import entries
 from infer.host.settings.layers import Settings
 from infer.host.settings.places import SettingsFile, user_files
 from infer.kits.mcp.entries import SPELLINGS, WRAPPER, Entry, own_file, servers_in

@@ -7,7 +7,7 @@ from pathlib import Path
 from infer.core.context import Context, Settings
 from infer.core.errors import InferError
 from infer.core.messages import Json
-from infer.host.settings.documents import read_mapping
+from infer.host.files.documents import read_mapping
 
 WRAPPER = "mcpServers"
 SPELLINGS = {"timeout_seconds": "timeout", "includeTools": "include_tools", "excludeTools": "exclude_tools"}

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from infer.core.context import Settings
 from infer.core.errors import InferError
+from infer.host.files import read_text
+from infer.host.files.documents import parse_data
 from infer.host.settings import values
-from infer.host.settings.documents import parse_data, read_text
 from infer.host.settings.schema.setting import Setting
 
 FIELDS = (

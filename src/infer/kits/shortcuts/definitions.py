@@ -8,7 +8,7 @@ from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.messages import Json
 from infer.host.files import cached, stamp
-from infer.host.settings.documents import read_mapping
+from infer.host.files.documents import read_mapping
 from infer.host.settings.schema.setting import Setting
 from infer.host.settings.values import convert
 

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from infer.core.context import Settings, User
 from infer.core.errors import InferError
 from infer.core.messages import Json
-from infer.host.files import locked, write_private
-from infer.host.settings.documents import read_text
+from infer.host.files import locked, read_text, write_private
 from infer.host.users import all_users, first_user
 from infer.host.users.personal import place_of
 
