@@ -265,6 +265,12 @@ def test_an_inference_gateway_conversation_goes_on(infer, home, workspace, model
     assert outcomes(infer, "inference-gateway")["conversation abc"] == "already here"
 
 
+def test_a_conversation_that_cannot_be_read_costs_only_itself(infer, workspace):
+    write(workspace / "old/last.jsonl", VERSION_2)
+    (lost := workspace / "old/first.jsonl").symlink_to("gone")
+    assert outcomes(infer, "inference-gateway", "old") == {str(lost): "not carried", "conversation last": "added"}
+
+
 @pytest.mark.parametrize("store", ["jsonl", "sqlite"])
 def test_originals_in_the_stores_own_folder_stay_as_they_are(infer, home, store):
     infer.configure({"storage": {"type": store}})

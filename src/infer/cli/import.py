@@ -40,12 +40,14 @@ def run(arguments: Arguments, settings: Settings) -> None:
     if paths and not places[0].exists():
         raise InferError(f"There is no {places[0]}. Name the folder or the file that {name} uses.")
     sources = list(dict.fromkeys(place.resolve() if place.is_dir() else place for place in places))
-    move = _moved(product, sources, Move(settings, dry_run=True))  # so that a faulty file stops it before it begins
+    is_dry_run = "dry-run" in arguments.flags
+    # A rehearsal lets faulty settings stop it before it begins. A faulty conversation costs only itself.
+    move = _moved(product, sources, Move(settings, dry_run=is_dry_run or name != "inference-gateway"))
     if not move.items:
         raise InferError(f"Found nothing of {name} in {sources[0]}. Name its place: infer import {name} PATH")
     if name == "cliagent" and _is_a_projects(sources[0], settings):
         _get_consent(move, sources[0], arguments)
-    if "dry-run" not in arguments.flags:
+    if move.dry_run and not is_dry_run:
         move = _moved(product, sources, Move(settings, dry_run=False))
     print_listing(arguments, [item._asdict() for item in move.items])
     if move.dry_run:

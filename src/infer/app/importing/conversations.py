@@ -15,9 +15,13 @@ OUTSIDE_TOOLS = ("web", "mcp_", "a2a_", "github")
 
 
 def take_lines(move: Move, path: Path, take: Callable[[Json], object]) -> None:
-    """A damaged line costs only itself."""
-    damaged = 0
-    for line in filter(bytes.strip, path.read_bytes().splitlines()):
+    """A damaged line costs only itself, and so does a file that cannot be read."""
+    damaged, data = 0, b""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        move.leave(str(path), str(error.strerror))
+    for line in filter(bytes.strip, data.splitlines()):
         try:
             take(json.loads(line.decode("utf-8-sig", "replace")))
         except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
