@@ -64,6 +64,12 @@ def test_conversations_are_continued_listed_searched_renamed_forked_and_deleted(
     assert (texts(opened(fork))[0], texts(opened("older"))) == ("About Ünicorns", [])
 
 
+@pytest.mark.parametrize("word", ['"quoted"', "c:\\temp", "ΟΔΌΣ"])
+def test_a_word_is_found_however_the_log_spells_it(opened, word):
+    (conversation := opened("chat")).log.append(said('A "Quoted" C:\\Temp οδός'))
+    assert [summary.id for summary, _ in conversation.store.search([word])] == ["chat"]
+
+
 def test_users_are_kept_apart(infer, settings):
     infer.configure({"ann": {}, "bob": {}}, "users.yaml")
     ann, bob = (Conversation(settings, User(name, "UTC", {}), print, "chat") for name in ("ann", "bob"))

@@ -1,5 +1,6 @@
 """Conversations in any database. A turn holds its conversation by a lease, so a holder that dies frees it."""
 
+import json
 import os
 import threading
 import time
@@ -34,7 +35,12 @@ class DatabaseArchive:
         return summaries(self._logs(shelf, skip), workspace)
 
     def mentioning(self, shelf: str, words: Sequence[str]) -> Iterator[RawLog]:
-        return self._logs(shelf)
+        """Only infer writes here, so a word has one spelling, and most logs need no parsing."""
+        spellings = [json.dumps(word, ensure_ascii=False)[1:-1].casefold() for word in words]
+        for log in self._logs(shelf):
+            text = log[1].decode(errors="replace").casefold()
+            if all(spelling in text for spelling in spellings):
+                yield log
 
     def prepare(self, key: str) -> None:
         """The tables were made when the database was opened."""
