@@ -103,7 +103,9 @@ def _lines(fields: Json, indent: str) -> list[str]:
 
 def _read_plain(path: Path) -> tuple[Json, str]:
     """Front matter as programs write it, or a ValueError. A YAML parser takes fifty times as long."""
-    before, head, body = f"\n{path.read_text('utf-8-sig')}".split("\n---\n", 2)
+    with open(path, "rb", buffering=0) as file:  # text mode takes half as long again
+        text = file.readall().decode().removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    before, head, body = f"\n{text}".split("\n---\n", 2)
     fields: Json = {}
     section: Json | None = None
     for line in head.split("\n"):
