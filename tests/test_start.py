@@ -8,14 +8,14 @@ import pytest
 from support.model import Http
 
 # What these import in turn differs between Python versions, so the test asks the interpreter.
-OUTSIDE = "_socket collections.abc contextlib datetime importlib.machinery typing encodings.utf_8_sig fcntl "
+OUTSIDE = "collections.abc contextlib datetime importlib.machinery typing encodings.utf_8_sig fcntl "
 OUTSIDE += "gc importlib json pathlib select signal threading urllib.parse zlib"
 OURS = {
     "app": "agent extensions rules conversation kits model_choice prefixes profiles subagents system_prompt",
     "cli": "arguments commands flags main pipe start",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",
-    "host": "conversations files git http meter plugins prompts sandbox secrets settings spending terminal users",
+    "host": "conversations files git http meter plugins prompts secrets settings spending terminal users",
     "host.files": "attachments",
     "host.git": "",
     "host.http": "libcurl",

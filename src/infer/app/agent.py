@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Self
 from infer.app.conversation import Conversation
 from infer.app.extensions import Extensions
 from infer.app.kits import kits_for
+from infer.app.model_choice import choose_model
 from infer.app.profiles import Profile
+from infer.app.rules import rules_for
+from infer.app.subagents import Delegation
 from infer.app.system_prompt import system_prompt
 from infer.core.context import Context
 from infer.core.errors import InferError
@@ -19,9 +22,9 @@ from infer.core.model import Model
 from infer.core.rules import Rule
 from infer.core.tools import Tool
 from infer.host.prompts import PromptFiles
-from infer.host.sandbox.shell import Shell
 from infer.host.settings.layers import Settings
 from infer.host.users import current_user
+from infer.rules.permission.rule import starting_mode
 
 if TYPE_CHECKING:
     from infer.rules.budget import Budget
@@ -57,15 +60,6 @@ class Agent:
         self.has_fixed_kits = kits is not None  # which are all that it may have
         self._own_tools = tools
         ctx.tools = Toolbox(kits_for(ctx, profile, tools) if kits is None else kits)
-        # Lent kits may run in another's sandbox, and a daemon has hundreds of isolated agents.
-        if kits is None and "shell" in ctx.tools.kits and not settings["sandbox.isolated"]:
-            ctx.use(Shell).warm()
-        # The sandbox takes as long to start as these take to import, so the two overlap.
-        from infer.app.model_choice import choose_model
-        from infer.app.rules import rules_for
-        from infer.app.subagents import Delegation
-        from infer.rules.permission.rule import starting_mode
-
         ctx.model = model or choose_model(settings, front)
         ctx.mode = starting_mode(settings, profile.mode)
         self.extensions = Extensions(ctx, profile)

@@ -17,7 +17,8 @@ from infer.core.tools import Invocation, Result
 from infer.host.sandbox.shell import FULL
 from infer.host.tools.names import in_our_words
 from infer.host.users import unnamed_hint
-from infer.kits.shell import LONGEST_TIMEOUT, bash
+from infer.kits.shell import bash
+from infer.kits.shell.running import LONGEST_TIMEOUT
 from infer.rules.permission.steps import step_needed
 from infer.rules.secrets import MaskSecrets
 

@@ -1,6 +1,7 @@
 """The system prompt. It holds nothing that varies between requests, so that provider caches hit."""
 
 from infer.app.profiles import Profile
+from infer.app.rules import works_in_blocks
 from infer.core.context import Context
 from infer.core.errors import InferError
 from infer.core.messages import Message
@@ -27,8 +28,6 @@ def system_prompt(ctx: Context, profile: Profile, first: Message) -> str:
 
 
 def _identity(ctx: Context, profile: Profile) -> str:
-    from infer.app.rules import works_in_blocks
-
     settings, folder = ctx.settings, ctx.settings.home / ".config/infer"
     if role := settings["agent.role"]:
         if not (path := folder / f"roles/{role}.md").is_file():

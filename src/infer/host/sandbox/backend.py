@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from importlib import import_module
-from itertools import chain
 
 from infer.core.context import Settings
 from infer.core.errors import ToolError
@@ -19,40 +18,32 @@ class NoSandbox(ToolError):
     """No back end could start. The text has the reason of each, and the remedy."""
 
 
-class Opening:
-    """A sandbox on its way up. Where one back end fails the next is tried, and none is ever unconfined."""
+def open_sandbox(boundary: Boundary, *, network: bool, confined: bool = True) -> Sandbox:
+    """Where one back end fails the next is tried, and none is ever unconfined."""
+    failures = []
+    for backend in _candidates(boundary.settings) if confined else [UNCONFINED]:
+        try:
+            return _started(backend, boundary, network)
+        except OSError as error:
+            failures.append(f"{backend.name}: {error}")
+    raise NoSandbox(f"No sandbox works here ({'; '.join(failures)}).\n{REMEDY}")
 
-    def __init__(self, boundary: Boundary, *, network: bool, confined: bool = True) -> None:
-        self._boundary, self._network = boundary, network
-        self._backends = _candidates(boundary.settings) if confined else iter([UNCONFINED])
-        self._failures: list[str] = []
-        self.sandbox = self._start_next()
 
-    def wait(self) -> Sandbox:
-        while self.sandbox:
-            if not (failure := self.sandbox.wait_until_ready()):
-                return self.sandbox
-            if self.sandbox.lost_a_socket(failure):
-                self._backends = chain([self.sandbox.backend], self._backends)
-            else:
-                self._failures.append(f"{self.sandbox.backend.name}: {failure}")
-            self.sandbox.close()
-            self.sandbox = self._start_next()
-        raise NoSandbox(f"No sandbox works here ({'; '.join(self._failures)}).\n{REMEDY}")
-
-    def _start_next(self) -> Sandbox | None:
-        for backend in self._backends:
-            try:
-                return Sandbox(backend, self._boundary, network=self._network)
-            except OSError as error:
-                self._failures.append(f"{backend.name}: {error}")
-        return None
+def _started(backend: Backend, boundary: Boundary, network: bool) -> Sandbox:
+    while True:
+        sandbox = Sandbox(backend, boundary, network=network)
+        if not (failure := sandbox.wait_until_ready()):
+            return sandbox
+        may_work_now = sandbox.lost_a_socket(failure)
+        sandbox.close()
+        if not may_work_now:
+            raise OSError(failure)
 
 
 def find_backend(settings: Settings) -> Backend | None:
     """The back end that really starts. Within a conversation `Shell.backend` knows the same at no cost."""
     try:
-        sandbox = Opening(Boundary(settings), network=settings["sandbox.network"]).wait()
+        sandbox = open_sandbox(Boundary(settings), network=settings["sandbox.network"])
     except NoSandbox:
         return None
     sandbox.close()

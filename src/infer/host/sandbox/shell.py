@@ -1,20 +1,21 @@
 """The commands of one conversation, and the sandboxes that they run in."""
 
 import threading
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.events import CommandOutput
-from infer.host.sandbox.backend import Opening
+from infer.host.bash.read_only import only_reads
+from infer.host.sandbox.backend import open_sandbox
 from infer.host.sandbox.boundary import Boundary
+from infer.host.sandbox.environment import confined_environment, download_folders, unconfined_environment
+from infer.host.sandbox.job import Job
 from infer.host.sandbox.launch import Backend
+from infer.host.sandbox.output import Output
 from infer.host.sandbox.sandbox import Sandbox
-
-if TYPE_CHECKING:
-    from infer.host.sandbox.job import Job
-    from infer.host.sandbox.watch import Watch
+from infer.host.sandbox.watch import Watch
+from infer.host.secrets import Secrets
 
 READING, OFFLINE, NETWORK, FULL = "reading", "offline", "network", "full"
 SHAPING_SETTINGS = (
@@ -28,7 +29,7 @@ SHAPING_SETTINGS = (
 
 
 class Outcome(NamedTuple):
-    job: "Job"
+    job: Job
     notes: list[str]  # what the sandbox did besides running the command
     name: str  # the job's id, if the user sent it to the background
 
@@ -43,16 +44,11 @@ class Shell:
         self._lock = threading.RLock()
         self._boundary: Boundary | None = None
         self._footing: list[object] = []
-        self._openings: dict[str, Opening] = {}
+        self._sandboxes: dict[str, Sandbox] = {}
         self._environments: dict[bool, dict[str, str]] = {}
         self._watch: Watch | None = None
         self._unchecked = False  # whether a confined process may have run since the last inspection
         self._notes: list[str] = []
-
-    def warm(self) -> None:
-        """Start the usual sandbox without waiting for it. The first command reports any failure."""
-        with self._lock, suppress(Exception):
-            self._opening(self.level())
 
     def level(self, escalate: str | None = None) -> str:
         if escalate == FULL or not self._ctx.settings["sandbox.enabled"]:
@@ -62,7 +58,7 @@ class Shell:
     def backend(self) -> Backend:
         """What confines ordinary commands. Raises NoSandbox, whose text has the reasons and the remedy."""
         with self._lock:
-            return self._opening(self.level()).wait().backend
+            return self._sandbox(self.level()).backend
 
     def run(self, command: str, seconds: float, escalate: str | None = None, *, movable: bool = False) -> Outcome:
         """A `movable` command is one that the user follows: its output is shown, and it may go to the background."""
@@ -94,16 +90,14 @@ class Shell:
     def close(self) -> None:
         with self._lock:
             self._inspect(between_commands=True)
-            self._close_sandboxes(*self._openings)
+            self._close_sandboxes(*self._sandboxes)
 
     def _level_for(self, command: str, escalate: str | None) -> str:
         """`git status` needs no approval and no checkpoint, yet it runs whatever the repository's settings name."""
-        from infer.host.bash.read_only import only_reads
-
         level = self.level(escalate)
         return READING if "git" in command and not escalate and level != FULL and only_reads(command) else level
 
-    def _keep(self, job: "Job", seconds: float | None) -> str:
+    def _keep(self, job: Job, seconds: float | None) -> str:
         with self._lock:
             if not job.output.path:
                 job.output.keep_in_file()
@@ -111,17 +105,13 @@ class Shell:
             self.jobs[name := str(len(self.jobs) + 1)] = job
             return name
 
-    def _start(self, command: str, level: str) -> "Job":
-        from infer.host.sandbox.job import Job
-        from infer.host.sandbox.output import Output
-        from infer.host.sandbox.watch import Watch
-
+    def _start(self, command: str, level: str) -> Job:
         self._ctx.cancel.check()
         with self._lock:
             try:
                 self._inspect(between_commands=True)
                 self._renew_if_stale()
-                sandbox, boundary = self._opening(level).wait(), self._current_boundary()
+                sandbox, boundary = self._sandbox(level), self._current_boundary()
                 if level != FULL:
                     self._watch = self._watch or Watch(boundary, sandbox.backend)
                     self._watch.remember()
@@ -132,13 +122,9 @@ class Shell:
                 raise ToolError(f"The command could not start: {error}") from error
 
     def _show(self, lines: str) -> None:
-        from infer.host.secrets import Secrets
-
         self._ctx.front.show(CommandOutput(self._ctx.use(Secrets).mask(lines)))
 
     def _mask_around_cut(self, head: str, tail: str) -> tuple[str, str]:
-        from infer.host.secrets import Secrets
-
         secrets = self._ctx.use(Secrets)
         secrets.refresh(f"{head}\n{tail}")
         return secrets.mask_around_cut(head, tail)
@@ -169,8 +155,8 @@ class Shell:
             self._end_confined("the sandbox had to restart")
             self._boundary = self._watch = None
             self._environments.clear()
-        for level, opening in list(self._openings.items()):
-            if not opening.sandbox or opening.sandbox.has_ended():
+        for level, sandbox in list(self._sandboxes.items()):
+            if sandbox.has_ended():
                 self._close_sandboxes(level)
 
     def _survey(self, boundary: Boundary) -> list[object]:
@@ -183,23 +169,21 @@ class Shell:
             self._footing = self._survey(self._boundary)
         return self._boundary
 
-    def _opening(self, level: str) -> Opening:
-        if level not in self._openings:
+    def _sandbox(self, level: str) -> Sandbox:
+        if level not in self._sandboxes:
             usual = self._current_boundary()
             boundary = Boundary(usual.settings, for_reading=True) if level == READING else usual
-            self._openings[level] = Opening(boundary, network=level in (NETWORK, FULL), confined=level != FULL)
-        return self._openings[level]
+            self._sandboxes[level] = open_sandbox(boundary, network=level in (NETWORK, FULL), confined=level != FULL)
+        return self._sandboxes[level]
 
     def _environment(self, level: str) -> dict[str, str]:
-        from infer.host.sandbox.environment import confined_environment, download_folders, unconfined_environment
-
         boundary, confined = self._current_boundary(), level != FULL
         if confined not in self._environments:
             self._environments[confined] = (confined_environment if confined else unconfined_environment)(boundary)
         return self._environments[confined] | (download_folders(boundary, network=level == NETWORK) if confined else {})
 
     def _confined(self) -> list[Sandbox]:
-        return [opening.sandbox for level, opening in self._openings.items() if opening.sandbox and level != FULL]
+        return [sandbox for level, sandbox in self._sandboxes.items() if level != FULL]
 
     def _is_inhabited(self) -> bool:
         return any(sandbox.inhabited for sandbox in self._confined())
@@ -214,5 +198,5 @@ class Shell:
 
     def _close_sandboxes(self, *levels: str) -> None:
         for level in levels:
-            if (opening := self._openings.pop(level, None)) and opening.sandbox:
-                opening.sandbox.close()
+            if sandbox := self._sandboxes.pop(level, None):
+                sandbox.close()

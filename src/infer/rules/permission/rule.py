@@ -5,7 +5,6 @@ from infer.core.messages import Message
 from infer.core.model import Request
 from infer.core.rules import Rule, RunCall, SendRequest
 from infer.core.tools import Invocation, Result
-from infer.rules.permission.steps import step_needed
 
 RESTRICTIONS = ("tools.bash.mode.all.deny", "tools.bash.mode.auto.deny", "tools.bash.require_approval")
 
@@ -41,6 +40,8 @@ class Permission(Rule):
 
 def _is_routine(ctx: Context, invocation: Invocation) -> bool:
     """A confined command in auto mode, with no setting that bears on it: the policy need not even be imported."""
+    from infer.rules.permission.steps import step_needed
+
     settings = ctx.settings
     return (
         invocation.tool.name == "bash"

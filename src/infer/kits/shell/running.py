@@ -1,12 +1,11 @@
-"""Running shell commands."""
-
-from typing import Annotated, Literal
+"""A command's outcome as the model gets it, with advice where the sandbox may be the cause of a failure."""
 
 from infer.core.context import Context
 from infer.core.errors import ToolError
-from infer.core.tools import Effect, Result, tool
+from infer.core.tools import Result
 from infer.host.sandbox.shell import FULL, OFFLINE, Shell
 
+NOT_EXECUTABLE = 126
 LONGEST_TIMEOUT = 10**9
 SIGNS_OF_NO_NETWORK = (
     "network is unreachable",
@@ -28,15 +27,7 @@ SIGNS_OF_NO_NETWORK = (
 SIGNS_OF_CONFINEMENT = ("read-only file system", "permission denied", "operation not permitted", "resource busy")
 
 
-@tool(Effect.EXECUTES)
-def bash(
-    ctx: Context,
-    command: str,
-    timeout: Annotated[int, "seconds"] | None = None,
-    background: bool = False,
-    escalate: Annotated[Literal["network", "full"], "only if the sandbox blocked it"] | None = None,
-) -> Result:
-    """Run a shell command in the working directory, sandboxed with no network."""
+def run(ctx: Context, command: str, timeout: int | None, background: bool, escalate: str | None) -> Result:
     if not command.strip() or "\0" in command:
         raise ToolError("command must be a shell command, without NUL characters.")
     if background and not ctx.settings["tools.bash.background_shells.enabled"]:
@@ -56,7 +47,7 @@ def bash(
     elif job.timed_out:
         notes.append(f"Timed out after {limit} s and was ended. Give a longer timeout, or set background.")
     elif job.status:
-        notes += [f"Exit status {job.status}", *_advice(output.lower(), shell.level(escalate))]
+        notes += [f"Exit status {job.status}", *_advice(job.status, output.lower(), shell.level(escalate))]
     if not output:
         notes.insert(0, "No output." if notes else "The command succeeded and printed nothing.")
     return Result(
@@ -69,7 +60,9 @@ def _how_to_follow(ctx: Context, name: str) -> str:
     return f"Its output goes to {ctx.use(Shell).jobs[name].output.path}{tools}"
 
 
-def _advice(output: str, level: str) -> list[str]:
+def _advice(status: int, output: str, level: str) -> list[str]:
+    if status == NOT_EXECUTABLE:
+        return ["That file is not executable. Run it with its interpreter, such as bash or python3."]
     if level == OFFLINE and any(sign in output for sign in SIGNS_OF_NO_NETWORK):
         return ['The sandbox has no network. If that is the cause, run it again with escalate: "network".']
     if level != FULL and any(sign in output for sign in SIGNS_OF_CONFINEMENT):
