@@ -37,10 +37,11 @@ class DatabaseArchive:
     def mentioning(self, shelf: str, words: Sequence[str]) -> Iterator[RawLog]:
         """Only infer writes here, so a word has one spelling, and most logs need no parsing."""
         spellings = [json.dumps(word, ensure_ascii=False)[1:-1].casefold() for word in words]
-        for log in self._logs(shelf):
-            text = log[1].decode(errors="replace").casefold()
-            if all(spelling in text for spelling in spellings):
-                yield log
+        for conversation in self.ids(shelf):
+            data = self._database.read(key := shelf + conversation)
+            text = data.decode(errors="replace").casefold()
+            if all(spelling in text for spelling in spellings) and (updated := self._database.updated(key)):
+                yield conversation, data, updated / 1e9
 
     def prepare(self, key: str) -> None:
         """The tables were made when the database was opened."""
@@ -53,7 +54,7 @@ class DatabaseArchive:
             self._database.remove(subagents + child)
         self._database.remove(key)
 
-    def _logs(self, shelf: str, skip: int = 0) -> Iterator[RawLog]:
+    def _logs(self, shelf: str, skip: int) -> Iterator[RawLog]:
         for conversation in self.ids(shelf)[skip:]:
             if updated := self._database.updated(shelf + conversation):
                 yield conversation, self._database.read(shelf + conversation), updated / 1e9
