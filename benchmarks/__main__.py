@@ -11,12 +11,12 @@ import sys
 import time
 from importlib import import_module
 
-from benchmarks import comparisons, features, housekeeping
+from benchmarks import comparisons, databases, features, housekeeping
 from benchmarks.measuring import bare_python, rows_of
 from benchmarks.report import ending, facts_of, heading, line_of
 from benchmarks.timing import children_time
 
-CASES = [*housekeeping.CASES, *features.CASES]
+CASES = [*housekeeping.CASES, *features.CASES, *databases.CASES]
 COMPARISONS = [module.name for module in pkgutil.iter_modules(comparisons.__path__)]
 
 

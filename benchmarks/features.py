@@ -5,13 +5,14 @@ from functools import partial
 
 from PIL import Image
 
-from benchmarks import services, stores
+from benchmarks import devices, services, stores
 from benchmarks.case import DONE, Case, everywhere
 from benchmarks.stores import long_conversation, nothing, prose
 from support.command import write
 from support.model import Http, Reply, bash, call, sse, stream_of
 
 MARKDOWN = "## Heading\n\nSome **bold** words and `code` in a line.\n\n- one\n- two\n\n```python\nadd(1, 2)\n```\n\n"
+OTHER_WAYS = ("editor", "web", "whatsapp")
 CODING_TOOLS = ("READ", "WRITE", "EDIT", "DELETE", "GREP", "GLOB", "TREE", "TODO", "AGENT")
 
 
@@ -41,7 +42,7 @@ def schedules_and_daemon(scene):
 
 def small_window(scene):
     """A long conversation fills it twice over."""
-    scene.infer.env["INFER_COMPACT_MAX_TOKENS"] = str(16_000 * scene.scale)
+    scene.set("compact", max_tokens=16_000 * scene.scale)
 
 
 def long_reply(scene):
@@ -71,7 +72,7 @@ def only(case, *interfaces):
 
 
 CASES = [
-    Case("a prompt, in a full home", lived_in, everywhere("Hello", "editor"), heard="Hello", flat=True),
+    Case("a prompt, in a full home", lived_in, everywhere("Hello", *OTHER_WAYS), heard="Hello", flat=True),
     Case("agent", workshop, {"command": "agent Hello"}, heard="Hello", flat=True),
     Case(
         "repl",
@@ -87,7 +88,7 @@ CASES = [
         before=partial(stores.no_cache, name="prices"),
         flat=True,
     ),
-    Case("streaming", workshop, everywhere("Hello", "editor") | {"command": "--stream Hello"}, script=long_reply),
+    Case("streaming", workshop, everywhere("Hello", *OTHER_WAYS) | {"command": "--stream Hello"}, script=long_reply),
     Case(
         "JSON answer",
         nothing,
@@ -167,6 +168,7 @@ CASES = [
     in_long_conversation("/export", {"chat": "/export"}, "Exported"),
     in_long_conversation("/fork", {"chat": "/fork"}, "original"),
     in_long_conversation("/rewind", {"chat": "/rewind 20"}, "takes"),
+    in_long_conversation("/rewind", {"picker": "/rewind"}, "1/50"),
     in_long_conversation("/compact", {"chat": "/compact"}, "Compacted", script=lambda scene: ["In short."]),
     in_long_conversation("compaction", everywhere("Hello"), given=small_window, heard="Hello"),
     tool("memory_search", stores.memories, "Olomouc", query="bees"),
@@ -198,6 +200,13 @@ CASES = [
     Case("mail", services.mailbox, {"command": "mail", "chat": "/mail", "channel": "/mail"}),
     tool("cal_events", services.calendar_and_contacts, "Meeting"),
     tool("contacts_search", services.calendar_and_contacts, "55542", query="Person 42"),
+    tool("ha_list", services.house, "sensor.meter_1", target="unassigned", domain="sensor"),
+    tool("ha_call", services.house, "Called", domain="light", service="toggle", entity_id="light.bed_light"),
+    tool("a2a_submit_task", services.remote_agent, "Hello back", agent_url="greeter", task_description="hello"),
+    Case("voice", devices.voice_memo, {"command": "-f memo.ogg Answer", "channel": " < memo.ogg"}, heard="capital"),
+    Case("video", devices.film, {"command": "--video film.mp4 Look", "channel": "Look < film.mp4"}, heard="data:image"),
+    tool("get_latest_screenshot", devices.desktop, "data:image"),
+    tool("keyboard_type", devices.desktop, "Typed", text=lambda scene: "Hello" * scene.scale),
     Case("pair", services.tmux_window, {"command": "pair 'What is wrong?'"}, heard="disk-42-is-full"),
     Case("schedules run", schedules_and_daemon, {"command": "schedules run job-9"}, heard="Summarise", flat=True),
 ]

@@ -41,6 +41,7 @@ CASES = [
         feature="config set",
         before=running("config unset agent.max_turns"),
     ),
+    Case("models", stores.settings, {"picker": "/model"}, "model-4"),
     row("trust", stores.settings, "Trusted"),
     row("agents list", stores.settings, "agent-2"),
     row(
@@ -59,7 +60,7 @@ CASES = [
     row("tools list", stores.settings, "grep", flat=True),
     row("tools validate 'git log | head'", stores.settings, "allowed", feature="tools validate", flat=True),
     row("claude-code setup", stand_in_for_claude, "Signed in", flat=True),
-    row("init", nothing, "Created", before=no_project, flat=True),
+    row("init", no_project, "Created", before=no_project, flat=True),
     row(
         "import inference-gateway old", nothing, "conversation 9", feature="import", before=stores.gateway_conversations
     ),
@@ -79,6 +80,7 @@ CASES = [
         feature="tab completion",
         before=lambda scene: write(scene.workspace / "words", "config\nget\n\n"),
     ),
+    Case("conversations list", conversations, {"picker": "/resume"}, "0 messages", before=long_conversation),
     of_long_conversation("conversations show $id", "Lastly"),
     of_long_conversation("conversations rename $id Plans", "Renamed"),
     of_long_conversation("conversations fork $id", "-"),

@@ -10,21 +10,31 @@ import shlex
 import signal
 import subprocess
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from urllib.parse import urlsplit
 
 import pexpect
+from websockets.sync.client import connect
 
 import infer
 from support.command import EXECUTABLE
 from support.telegram import FakeTelegram
+from support.whatsapp import FakeWhatsApp
 
 PATIENCE = 30  # seconds
+SENT_AS = {"png": "photo", "ogg": "voice", "mp4": "video", "txt": "document"}
 
 
-class Command:
+class Interface(ExitStack):
     def __init__(self, scene):
+        super().__init__()
         self._scene = scene
 
+    def open(self):
+        """Starts what runs between lines."""
+
+
+class Command(Interface):
     def begin(self, conversation):
         self._flags = ["--session-id", conversation] if conversation else []
 
@@ -35,11 +45,8 @@ class Command:
         return done.stdout + done.stderr
 
 
-class Api:
+class Api(Interface):
     """An agent is opened and closed for each line, in this process."""
-
-    def __init__(self, scene):
-        self._scene = scene
 
     def begin(self, conversation):
         log = self._scene.home / f".infer/conversations/{conversation}.jsonl"
@@ -52,11 +59,11 @@ class Api:
             return agent.run(prompt, images=[place / image] if image else [])
 
 
-class Chat:
+class Chat(Interface):
     """The full screen, on a pty."""
 
-    def __init__(self, scene):
-        self._terminal = scene.enter_context(on_terminal(scene, f"{EXECUTABLE} chat --mode auto"))
+    def open(self):
+        self._terminal = self.enter_context(on_terminal(self._scene, f"{EXECUTABLE} chat --mode auto"))
         self._terminal.expect_exact("auto")
 
     def begin(self, conversation):
@@ -65,23 +72,68 @@ class Chat:
             (f"/resume {conversation}", f"{conversation}:") if conversation else (f"/new {title}", f": {title}")
         )
         assert awaited in self.enter(line, awaited), f"{line} had no effect"
-        self._terminal.expect([pexpect.TIMEOUT], timeout=0.05)  # the rest of the frame
-        self._terminal.expect("(?s).*")
+        self._skip_frame()
 
     def enter(self, line, awaited):
-        self._terminal.send(f"\x1b[200~{line} \x1b[201~\r")  # the space closes the menu of completions
+        self._terminal.send(_pasted(line))
         timed_out = self._terminal.expect_exact([awaited, pexpect.TIMEOUT])
         return re.sub(r"\x1b\[[\d;?]*[a-zA-Z]|─", "", self._terminal.before) if timed_out else awaited
 
+    def _skip_frame(self):
+        self._terminal.expect([pexpect.TIMEOUT], timeout=0.05)
+        self._terminal.expect("(?s).*")
 
-class Channel:
+
+class Picker(Chat):
+    """A line that opens a list over the chat, timed until its rows show."""
+
+    is_shown = False
+
+    def begin(self, conversation):
+        if self.is_shown:
+            self._terminal.send("\x03")
+            self._terminal.expect_exact("auto")
+        super().begin(conversation)
+        self.is_shown = True
+
+
+class Web(Chat):
+    """`infer chat --web`, up to the browser's socket."""
+
+    def open(self):
+        server = self.enter_context(self._scene.infer.start("chat", "--web", "--port", 0, "--mode", "auto"))
+        self.callback(server.terminate)
+        link = urlsplit(server.stdout.readline().decode().strip())
+        address = f"ws://{link.netloc}/socket?{link.query}&tab=one&rows=40&cols=120"
+        self._socket = self.enter_context(connect(address, origin=f"http://{link.netloc}", proxy=None))
+        self._read_until("auto")
+
+    def enter(self, line, awaited):
+        self._socket.send(_pasted(line).encode())
+        return self._read_until(awaited)
+
+    def _skip_frame(self):
+        self._read_until("\0", patience=0.05)
+
+    def _read_until(self, awaited, patience=PATIENCE):
+        seen = b""
+        with suppress(TimeoutError):
+            while awaited.encode() not in seen:
+                seen += (piece := self._socket.recv(patience))
+                self._socket.send(json.dumps({"type": "drawn", "bytes": len(piece)}))
+        return seen.decode(errors="replace")
+
+
+class Channel(Interface):
     """A daemon, on a fake Telegram."""
 
-    def __init__(self, scene):
-        self._scene, self._telegram = scene, scene.enter_context(FakeTelegram())
-        options = {"workspaces": str(scene.workspace.parents[1]), "require_approval": False}
-        scene.infer.configure(self._telegram.settings() | options, "channels.yaml")
-        scene.start_daemon()
+    Messenger = FakeTelegram
+
+    def open(self):
+        self._messenger = self.enter_context(self.Messenger())
+        options = {"workspaces": str(self._scene.workspace.parents[1]), "require_approval": False}
+        self._scene.infer.configure(self._messenger.settings() | options, "channels.yaml")
+        self.callback(self._scene.start_daemon().stop)
 
     def begin(self, conversation):
         line, awaited = (f"/conversations {conversation}", "Now in") if conversation else ("/new", "Began")
@@ -89,24 +141,28 @@ class Channel:
 
     def enter(self, line, awaited):
         text, _, file = line.partition(" < ")
-        earlier, deadline = len(self._telegram.texts()), time.monotonic() + PATIENCE
+        earlier, deadline = len(self._messenger.texts()), time.monotonic() + PATIENCE
         if file:
-            kind = "photo" if file.endswith(".png") else "document"
-            self._telegram.send_file(kind, (self._scene.workspace / file).read_bytes(), file, text)
+            kind = SENT_AS[file.rpartition(".")[2]]
+            self._messenger.send_file(kind, (self._scene.workspace / file).read_bytes(), file, text)
         else:
-            self._telegram.say(text)
-        while awaited not in (got := "".join(self._telegram.texts()[earlier:])) and time.monotonic() < deadline:
+            self._messenger.say(text)
+        while awaited not in (got := "".join(self._messenger.texts()[earlier:])) and time.monotonic() < deadline:
             time.sleep(0.002)
         return got
 
 
-class Editor:
+class WhatsApp(Channel):
+    Messenger = FakeWhatsApp
+
+
+class Editor(Interface):
     """`infer acp`."""
 
-    def __init__(self, scene):
-        self._process = scene.enter_context(scene.infer.start("acp", "--mode", "auto", stdin=subprocess.PIPE))
-        scene.callback(self._process.terminate)
-        self._place = {"cwd": str(scene.workspace), "mcpServers": []}
+    def open(self):
+        self._process = self.enter_context(self._scene.infer.start("acp", "--mode", "auto", stdin=subprocess.PIPE))
+        self.callback(self._process.terminate)
+        self._place = {"cwd": str(self._scene.workspace), "mcpServers": []}
         self._ask("initialize", protocolVersion=1)
 
     def begin(self, conversation):
@@ -131,6 +187,10 @@ class Editor:
         return messages
 
 
+def _pasted(line):
+    return f"\x1b[200~{line} \x1b[201~\r"  # the space closes the menu of completions
+
+
 @contextmanager
 def on_terminal(scene, command):
     env = scene.infer.environment({"TERM": "xterm-256color"})
@@ -145,4 +205,13 @@ def on_terminal(scene, command):
             terminal.wait()
 
 
-INTERFACES = {"command": Command, "api": Api, "chat": Chat, "channel": Channel, "editor": Editor}
+INTERFACES = {
+    "command": Command,
+    "api": Api,
+    "chat": Chat,
+    "picker": Picker,
+    "web": Web,
+    "editor": Editor,
+    "channel": Channel,
+    "whatsapp": WhatsApp,
+}

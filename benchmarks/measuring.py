@@ -27,6 +27,7 @@ class Row(NamedTuple):
     usual: float = 0
     tenfold: float = 0
     failure: str = ""
+    skipped: str = ""  # what this machine lacks
 
 
 def bare_python(clock):
@@ -37,36 +38,38 @@ def bare_python(clock):
 def rows_of(cases, rounds, clock):
     for given in dict.fromkeys(case.given for case in cases):
         together = [case for case in cases if case.given == given]
-        rows = [row for interface in INTERFACES for row in _rows(together, interface, rounds, clock)]
-        yield from sorted(rows, key=lambda row: together.index(row.case))
+        rows = [Row(case, interface) for case in together for interface in INTERFACES if interface in case.lines]
+        try:
+            usual, tenfold = (_times(rows, scale, rounds, clock) for scale in SCALES)
+        except pytest.skip.Exception as missing:
+            yield from (row._replace(skipped=str(missing)) for row in rows)
+            continue
+        for row, *times in zip(rows, usual, tenfold, strict=True):
+            failure = next((each for each in times if isinstance(each, str)), "")
+            yield row._replace(failure=failure) if failure else Row(row.case, row.interface, *times)
 
 
-def _rows(cases, interface, rounds, clock):
-    if not (cases := [case for case in cases if interface in case.lines]):
-        return
-    try:
-        usual, tenfold = (_times(cases, interface, scale, rounds, clock) for scale in SCALES)
-    except pytest.skip.Exception as missing:
-        usual = tenfold = [f"not run: {missing}"] * len(cases)
-    for case, *times in zip(cases, usual, tenfold, strict=True):
-        failure = next((each for each in times if isinstance(each, str)), "")
-        yield Row(case, interface, failure=failure) if failure else Row(case, interface, *times)
-
-
-def _times(cases, interface, scale, rounds, clock):
-    """For each case its median, or why it has none. A round before those that count fills the caches."""
-    times = []
+def _times(rows, scale, rounds, clock):
+    """For each row its median, or why it has none. The rows share a scene, in which one interface is open at a time."""
+    times = {}
     with Scene(scale) as scene:
         scene.move_in()
-        cases[0].given(scene)
-        way = INTERFACES[interface](scene)
-        for case in cases:
-            try:
-                _, *counted = (_round(case, case.lines[interface], way, scene, clock) for _ in range(rounds + 1))
-                times.append(median(counted))
-            except (AssertionError, InferError, pexpect.ExceptionPexpect) as error:
-                times.append(f"failed at {scale}x: {' '.join(str(error).split())[:600]}")
-    return times
+        rows[0].case.given(scene)
+        for name, interface in INTERFACES.items():
+            if own := {number: row for number, row in enumerate(rows) if row.interface == name}:
+                with interface(scene) as way:
+                    way.open()
+                    times |= {number: _time(row, way, scene, rounds, clock) for number, row in own.items()}
+    return [times[number] for number in sorted(times)]
+
+
+def _time(row, way, scene, rounds, clock):
+    """A round before those that count fills the caches."""
+    try:
+        _, *counted = (_round(row.case, row.case.lines[row.interface], way, scene, clock) for _ in range(rounds + 1))
+    except (AssertionError, InferError, pexpect.ExceptionPexpect, subprocess.TimeoutExpired) as error:
+        return f"failed at {scene.scale}x: {' '.join(str(error).split())[:600]}"
+    return median(counted)
 
 
 def _round(case, line, way, scene, clock):

@@ -9,6 +9,8 @@ WIDTH = 39
 
 def facts_of(row, python):
     facts = {"feature": row.case.feature, "interface": row.interface}
+    if row.skipped:
+        return facts | {"skipped": row.skipped, "misses": []}
     if row.failure:
         return facts | {"misses": [row.failure]}
     growth, most = row.tenfold / row.usual, MOST_FLAT_GROWTH if row.case.flat else MOST_GROWTH
@@ -26,6 +28,8 @@ def heading(python):
 
 def line_of(facts):
     start = f"{facts['feature']:{WIDTH}} {facts['interface']:9}"
+    if "skipped" in facts:
+        return f"{start} skipped: {facts['skipped']}"
     if "growth" not in facts:
         return f"{start} {facts['misses'][0]}"
     pythons = "".join(f"{each:6.1f}" for each in facts.get("pythons", ()))

@@ -4,11 +4,12 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from infer.host.settings.keys import variable_name
 from infer.host.settings.load import load
+from support import telegram, whatsapp
 from support.command import Infer
 from support.daemon import RunningDaemon
 from support.model import ScriptedModel
-from support.telegram import ALICE
 
 SETTINGS = """
 conversation:
@@ -39,13 +40,18 @@ class Scene(ExitStack):
     def settings(self):
         return load(self.workspace, self.infer.env, {})
 
+    def set(self, section, **values):
+        self.infer.env |= {variable_name(f"{section}.{key}"): str(value) for key, value in values.items()}
+
     def move_in(self):
         """Gives the home the settings files that one in use has."""
         self.infer.configure(SETTINGS)
         self.sign_in()
 
     def sign_in(self, **accounts):
-        self.infer.configure({"alice": {"telegram_id": ALICE, **accounts}}, "users.yaml")
+        self.infer.configure(
+            {"alice": {"telegram_id": telegram.ALICE, "whatsapp_id": whatsapp.ALICE, **accounts}}, "users.yaml"
+        )
 
     def start_daemon(self):
         daemon = RunningDaemon(self.infer)

@@ -4,10 +4,12 @@ import json
 import re
 import shutil
 import sys
+import threading
 from datetime import date, timedelta
 
 from benchmarks.case import DONE
 from benchmarks.stores import SERVER, prose
+from support import a2a_agent, home_assistant
 from support.chat import Tmux
 from support.command import need, write
 from support.dovecot import letter, running_dovecot
@@ -54,7 +56,26 @@ def mcp_server(scene):
     command = [sys.executable, program, str(20 * scene.scale), str(port)]
     scene.callback(scene.enter_context(serving(command, lambda: is_listening(port), env=scene.infer.env)).kill)
     configure(scene.infer, records={"url": f"http://127.0.0.1:{port}/mcp"})
-    scene.infer.env |= {"INFER_MCP_USE": "records", "INFER_TOOLS_SAFETY_ALLOW_TOOLS": "records__find_records_9"}
+    scene.set("mcp", use="records")
+    scene.set("tools.safety", allow_tools="records__find_records_9")
+
+
+def house(scene):
+    """Home Assistant with its demo devices, and 100 sensors more."""
+    server = scene.enter_context(home_assistant.running(scene.home / "house"))
+    for number in range(100 * scene.scale):
+        server.http.post(f"/api/states/sensor.meter_{number}", json={"state": number}).raise_for_status()
+    scene.infer.configure({"url": server.url, "token": server.token}, "homeassistant.yaml")
+    scene.sign_in(homeassistant={})
+
+
+def remote_agent(scene):
+    agent = a2a_agent.Agent()
+    threading.Thread(target=agent.server.run, args=([agent.socket],), daemon=True).start()
+    scene.callback(setattr, agent.server, "should_exit", True)
+    scene.infer.configure({"agents": [{"name": "greeter", "url": agent.url}]}, "agents.yaml")
+    scene.set("a2a", enabled="true")
+    scene.set("tools.safety", allow_tools="a2a_*")
 
 
 def web(scene):
@@ -69,10 +90,8 @@ def web(scene):
         items = "".join(f"<item><title>Story {n} of {feed}</title><link>{feed}/{n}</link></item>" for n in range(25))
         site.pages[feed] = html(f'<rss version="2.0"><channel>{items}</channel></rss>', kind="text/xml")
     scene.infer.configure([{"name": "world", "urls": [site.url + feed for feed in feeds]}], "news.json")
-    fetch = {"ENABLED": "true", "PRIVATE_HOSTS": "127.0.0.1"}
-    search = {"ENABLED": "true", "DEFAULT_ENGINE": "searxng", "PROVIDERS_SEARXNG_BASE_URL": site.url}
-    scene.infer.env |= {f"INFER_TOOLS_WEB_FETCH_{key}": value for key, value in fetch.items()}
-    scene.infer.env |= {f"INFER_TOOLS_WEB_SEARCH_{key}": value for key, value in search.items()}
+    scene.set("tools.web_fetch", enabled="true", private_hosts="127.0.0.1")
+    scene.set("tools.web_search", enabled="true", default_engine="searxng", providers_searxng_base_url=site.url)
 
 
 def one_topic(request):

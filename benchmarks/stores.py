@@ -63,13 +63,17 @@ def turns(count, seed=0, workspace="/project"):
         yield {"role": "assistant", "content": next(texts)} | BILL | at
 
 
-def conversations(scene):
+def old_logs(scene):
     """1,000 of 20 KB, from another folder. One in a thousand has a rare word."""
     logs = [jsonl(turns(7, seed * 7)).encode() for seed in range(50)]
     rare = jsonl([{"role": "user", "content": "Zeppelin ŽLUŤOUČKÝ"}]).encode()
     for number in range(1000 * scene.scale):
-        path = write(_log(scene, f"saved-{number:05}"), logs[number % 50] + rare * (number % 1000 == 0))
-        os.utime(path, (1.7e9 + number,) * 2)
+        yield f"saved-{number:05}", logs[number % 50] + rare * (number % 1000 == 0), 1.7e9 + number
+
+
+def conversations(scene):
+    for name, log, updated in old_logs(scene):
+        os.utime(write(_log(scene, name), log), (updated, updated))
 
 
 def long_conversation(scene):
@@ -132,7 +136,7 @@ def memories(scene):
     for number in range(1000 * scene.scale):
         memory.store(f"person-{number}", kind="contact", facts=[f"Žofie {number} lives in town {number % 97}"])
     memory.store("beekeeper", facts=["Keeps bees in Olomouc"])
-    scene.infer.env["INFER_MEMORY_ENABLED"] = "true"
+    scene.set("memory", enabled="true")
 
 
 def repository(scene, files=500):
