@@ -2,12 +2,14 @@
 
 import json
 import signal
+import socket
 import subprocess
+import sys
 
 import pexpect
 import pytest
 
-from support.command import wait_until, write
+from support.command import EXECUTABLE, need, wait_until, write
 from support.model import Broken, Http, Reply, bash
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
@@ -106,6 +108,33 @@ def test_files_and_piped_input_come_before_the_task(infer, model, workspace):
 
 def test_a_silent_stdin_does_not_hold_up_a_task(infer):
     with infer.start("agent", "go", stdin=subprocess.PIPE) as process:
+        assert process.wait(30) == 0
+        assert b"without stdin" in process.stderr.read()
+
+
+def in_bash(infer, line, stdin):
+    """`$0` is infer."""
+    pipes = {"stdin": stdin, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    return subprocess.Popen(["bash", "-c", line, EXECUTABLE], env=infer.env, cwd=infer.workspace, **pipes)
+
+
+@pytest.mark.parametrize("line", ['{} | "$0" agent fix', '"$0" agent fix < <({})'])
+def test_a_producer_is_waited_for_however_long_it_is_silent(infer, model, line):
+    need(sys.platform == "linux", "elsewhere a script's pipeline cannot be seen")
+    with in_bash(infer, line.format("head -n 1"), subprocess.PIPE) as process:
+        assert b"Waiting for input" in process.stderr.readline()
+        process.communicate(b"2 failed\n", 30)
+    assert model.requests[0].messages[-1]["content"].startswith("2 failed")
+
+
+@pytest.mark.parametrize("kind", ["pipe", "socket"])
+def test_stdin_that_is_held_further_up_is_not_waited_for(infer, kind):
+    ours, theirs = socket.socketpair()
+    with (
+        ours,
+        theirs,
+        in_bash(infer, '"$0" agent go | cat', theirs if kind == "socket" else subprocess.PIPE) as process,
+    ):
         assert process.wait(30) == 0
         assert b"without stdin" in process.stderr.read()
 

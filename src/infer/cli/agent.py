@@ -7,7 +7,6 @@ Works on a task in this folder until it is done. Progress is readable on a termi
   infer agent --worktree faster-ci "halve the time that the tests take"
 """
 
-import select
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -22,7 +21,7 @@ from infer.cli.start import answer_rules, resumed, settled, with_flagged_video
 from infer.core.errors import UsageError
 from infer.core.events import Notice
 from infer.core.messages import Message, text_of, user
-from infer.fronts.pipe import REFUSED, SILENT_SECONDS, read_stdin
+from infer.fronts.pipe import REFUSED, SILENT_SECONDS, is_input_coming, read_stdin
 from infer.fronts.unattended import Unattended
 from infer.fronts.unattended.stream import Stream
 from infer.host.files.attachments import is_recording, read_image
@@ -104,7 +103,7 @@ def _files(arguments: Arguments) -> tuple[list[Message], list[str]]:
 def _piped(arguments: Arguments, front: Unattended, has_task: bool) -> list[Message]:
     if arguments.flags.keys() & {"no-stdin", "require-approval"} or sys.stdin.isatty():
         return []
-    if has_task and not select.select([0], [], [], SILENT_SECONDS)[0]:
+    if has_task and not is_input_coming():
         front.show(
             Notice(f"Going on without stdin, which was silent for {SILENT_SECONDS} s. --no-stdin saves the wait.")
         )

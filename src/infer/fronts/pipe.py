@@ -26,13 +26,26 @@ def answer(agent: Agent, front: Lines, prompt: Message) -> int:
     return REFUSED if front.refused else 0
 
 
+def is_input_coming() -> bool:
+    """A producer may be silent for long. A program that starts us may leave stdin open and never use it."""
+    if _speaks_within(SILENT_SECONDS):
+        return True
+    from infer.host.pipeline import has_producer
+
+    return has_producer() or _speaks_within(0)  # it may have written and ended while we looked
+
+
+def _speaks_within(seconds: float | None) -> bool:
+    return bool(select.select([0], [], [], seconds)[0])
+
+
 def read_stdin() -> str:
     if sys.stdin.isatty():
         return ""
-    if not select.select([0], [], [], SILENT_SECONDS)[0]:
+    if not _speaks_within(SILENT_SECONDS):
         tell("infer: Waiting for input on stdin. If none is coming, use --no-stdin.")
     data = bytearray()
-    while len(data) <= MAX_TEXT and select.select([0], [], []) and (chunk := os.read(0, 1 << 16)):
+    while len(data) <= MAX_TEXT and _speaks_within(None) and (chunk := os.read(0, 1 << 16)):
         data += chunk
         if b"\0" in chunk:
             break
