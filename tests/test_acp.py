@@ -194,7 +194,7 @@ async def test_modes_commands_and_usage_are_kept_current(connect, infer, model):
         editor.choices = ["always"]
         model.play(call("request_plan_approval", title="Tidy", plan="Sweep up."))
         await editor.say("Plan it")
-        assert "Sweep up." in editor.asked[0][0].content[0].content.text
+        assert editor.asked[0][0].content[0].content.text == "# Tidy\n\nSweep up."
         await editor.say("/mode standard")
         await editor.say("/exit")
     assert [each.current_mode_id for each in editor.got("current_mode_update")] == ["auto", "standard"]

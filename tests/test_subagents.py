@@ -283,3 +283,8 @@ def test_a_waiting_background_child_does_not_block_a_foreground_one_for_ever(inf
         chat.submit("go")
     assert len(person.asked) == 1
     assert "Through" in heard_by(model, "go")
+
+
+def test_a_subagents_refusal_is_shown_even_when_quiet(infer, model):
+    cast(model, go=[call("agent", description="fetch")], fetch=[NETWORK])
+    assert "Refused: " in infer("--quiet", "go", status=None).stderr

@@ -48,6 +48,7 @@ class Notice(NamedTuple):
     """A line for the user that is no part of the answer."""
 
     text: str
+    is_refusal: bool = False  # shown even to somebody who wants quiet
 
 
 class Progress(NamedTuple):
@@ -74,6 +75,7 @@ class Approval(NamedTuple):
     preview: str = ""  # the command, or a diff
     risk: Literal["safe", "unknown", "danger"] = "unknown"
     always: str = ""  # what an "always" answer would cover; empty where it is not on offer
+    is_plan: bool = False  # then the preview is Markdown
 
 
 class Decision(NamedTuple):

@@ -26,7 +26,7 @@ def request_plan_approval(ctx: Context, title: str, plan: Annotated[str, "Markdo
     text = ctx.use(Secrets).mask(f"# {title}\n\n{plan.strip()}")
     path = _save(_folder(ctx), title, text)
     ctx.notify(f"The plan is saved at {path}.")
-    decision = ctx.approve(Approval("Carry out this plan?", preview=text, always="in auto mode"))
+    decision = ctx.approve(Approval("Carry out this plan?", preview=text, always="in auto mode", is_plan=True))
     if decision is None:
         return Result(ctx.prompts("plan-unattended", path=path), extra={"plan": text})
     if decision.approved:

@@ -3,7 +3,7 @@
 from infer.core.context import Context
 from infer.core.rules import Rule, RunCall
 from infer.core.tools import Invocation, Result
-from infer.host.tools.approvals import refusal
+from infer.host.tools.approvals import refusal, say_refused
 from infer.rules.permission.steps import sandbox_fault, step_needed
 
 
@@ -13,7 +13,7 @@ class StayInside(Rule):
             return proceed(invocation)
         remedy = "Whoever runs the daemon can set sandbox.network." if step == "network" else ""
         reason = "no sandbox works on this machine" if ctx.use(sandbox_fault) else "commands here stay in the sandbox"
-        ctx.notify(f"Refused: {reason}. {remedy}".rstrip())
+        say_refused(ctx, reason, remedy)
         return refusal(ctx.prompts("refused-by-rule", reason=f"{reason}."), "rule")
 
 

@@ -39,8 +39,8 @@ class Activity:
                 self.add(f"Trying again: {reason}")
             case Notice(text) if text.startswith(MARGIN):  # from a subagent of its own
                 self._parent.notify(MARGIN + text.lstrip())
-            case Notice(text):
-                self._parent.notify(f"Subagent {self.name}: {text}")
+            case Notice(text, is_refusal):
+                self._parent.front.show(Notice(f"Subagent {self.name}: {text}", is_refusal))
 
     def add(self, text: str) -> None:
         self._lines += text.splitlines()

@@ -29,7 +29,7 @@ def approve(
         heading = calls.shown("**Dangerous.** " * (approval.risk == "danger") + question)
         subject.content = [heading, *(subject.content or [calls.shown(calls.verbatim(preview))])]
     else:
-        subject = _own_call(question, preview if preview.startswith("# ") else calls.verbatim(preview))
+        subject = _own_call(question, preview if approval.is_plan else calls.verbatim(preview))
     if running:
         subject.tool_call_id = running.tool_call_id
         if (choice := editor.choose(_pending(subject), options)) in ("once", "always"):

@@ -119,7 +119,7 @@ class Lines:
 
 def _matters(event: Event) -> bool:
     """Even to somebody who wants quiet."""
-    return isinstance(event, Text | Retry | Logged) or (isinstance(event, Notice) and event.text.startswith("Refused"))
+    return isinstance(event, Text | Retry | Logged) or (isinstance(event, Notice) and event.is_refusal)
 
 
 def _failure(result: Message) -> str:

@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 
 from infer.core.context import Context, Settings
-from infer.core.events import Approval, Decision
+from infer.core.events import Approval, Decision, Notice
 from infer.core.tools import Result
 from infer.host.secrets import Secrets
 
@@ -18,12 +18,16 @@ def ask_leave(ctx: Context, approval: Approval, need: str, remedy: str) -> Decis
     decision = None if is_blocked else ctx.approve(approval)
     if decision is None:
         why = "tools.safety.approval_behaviour is block" if is_blocked else "nobody is here to approve it"
-        ctx.notify(f"Refused: {need}, and {why}. {remedy}")
+        say_refused(ctx, f"{need}, and {why}", remedy)
         return refusal(ctx.prompts("refused-unattended", remedy=remedy), "unattended")
     if not decision.approved:
         prompt = "refused-with-reason" if decision.reason else "refused-by-user"
         return refusal(ctx.prompts(prompt, reason=ctx.use(Secrets).mask(decision.reason)), "user")
     return decision
+
+
+def say_refused(ctx: Context, reason: str, remedy: str) -> None:
+    ctx.front.show(Notice(f"Refused: {reason}. {remedy}".rstrip(), is_refusal=True))
 
 
 def refusal(text: str, cause: str) -> Result:

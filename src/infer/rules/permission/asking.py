@@ -10,7 +10,7 @@ from infer.core.tools import Effect, Invocation, Result
 from infer.host.bash.risk import risk_of, risk_of_typing
 from infer.host.secrets import Secrets
 from infer.host.text.wording import shortened
-from infer.host.tools.approvals import ask_leave, refusal
+from infer.host.tools.approvals import ask_leave, refusal, say_refused
 from infer.rules.permission.panes import TYPING
 from infer.rules.permission.policy import WRITES, Always, Verdict
 from infer.rules.permission.remembered import Grants
@@ -89,7 +89,7 @@ def _remember(ctx: Context, always: Always) -> None:
 
 
 def _deny(ctx: Context, invocation: Invocation, verdict: Verdict) -> Result:
-    ctx.notify(f"Refused: {_subject(invocation)} {verdict.reason}. {verdict.remedy}".rstrip())
+    say_refused(ctx, f"{_subject(invocation)} {verdict.reason}", verdict.remedy)
     return refusal(ctx.prompts("refused-by-rule", reason=f"it {verdict.reason}. {verdict.remedy}".rstrip()), "rule")
 
 

@@ -62,7 +62,7 @@ class ApprovalPanel(Panel):
 
     def _preview(self) -> Text:
         shown, canvas = self._shown, Canvas(self.app.size.width - FRAME_CELLS + GUTTER, self.app.current_theme)
-        if not shown.call and shown.always and shown.preview.startswith("# "):  # a plan
+        if shown.is_plan:
             lines = canvas.draw(ChatMarkdown(spelled_out(shown.preview), canvas.code_theme))
             return Text("\n").join(Text.assemble(*((s.text, s.style or "") for s in list(line)[1:])) for line in lines)
         if shows_diff(shown):

@@ -51,7 +51,7 @@ class ChatFront:
         headline = f"{question}\n{preview[:HEADLINE_PREVIEW]}".strip()
         answer = self._put(repr(approval.call or approval.question), text, headline, (YES, NO), takes_words=False)
         if not answer:
-            self.show(Notice("Refused: there was no answer in time."))
+            self.show(Notice("Refused: there was no answer in time.", is_refusal=True))
         return Decision(answer == YES, reason="" if answer else "(no answer in time)")
 
     def ask(self, question: Question) -> str | None:
