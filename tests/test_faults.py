@@ -1,5 +1,6 @@
 """Whatever goes wrong, nothing is lost, nothing hangs, and no fault is shown."""
 
+import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -95,6 +96,17 @@ def test_a_disk_that_fills_in_a_turn_costs_no_file_and_no_saved_step(disk, model
     assert (disk.workspace / "big").read_text() == LINES
 
 
+@pytest.mark.parametrize("room", [0, 200_000])
+def test_a_change_is_refused_until_there_is_room_for_its_checkpoint(disk, model, room):
+    write(disk.workspace / "big", before := random.Random(0).randbytes(400_000))
+    change = bash("echo short > big")
+    model.play(lambda seen: disk.fill(room) or change, lambda seen: disk.free() or change)
+    assert "Refused: the change could not be undone" in disk.run("--no-save", "work").stderr
+    assert (disk.workspace / "big").read_text() == "short\n"
+    disk.run("undo")
+    assert (disk.workspace / "big").read_bytes() == before
+
+
 @pytest.mark.parametrize("room", [0, 40_960])
 def test_an_undo_that_fills_the_disk_can_be_run_again(disk, model, room):
     write(disk.workspace / "big", LINES)
@@ -137,6 +149,7 @@ def test_a_home_that_takes_no_files_is_explained(infer, model, place):
     assert "--no-save" in calmly(infer, "work", env={"HOME": place}, status=1).stderr
     model.play(bash("echo ran; touch made"))
     assert LAST_WORD in calmly(infer, "agent", "--no-save", "work", env={"HOME": place}, status=0).stdout
+    assert (infer.workspace / "made").exists()
 
 
 def test_twenty_processes_share_a_store_and_some_a_conversation(infer, home):

@@ -183,11 +183,23 @@ def test_the_oldest_turns_go_when_the_store_is_full(infer, turn):
     assert infer("undo").stdout == "Restored noise\n"
 
 
-def test_a_damaged_store_is_reported_and_stops_no_work(infer, turn, home, workspace):
+def test_a_change_that_cannot_be_saved_first_is_refused_unless_checkpoints_are_off(turn, model, home, workspace):
     turn("touch first")
     write(next(home.glob(".infer/checkpoints/*/store.sqlite")), "rubbish" * 100)
-    assert "out of order" in turn("touch second").stderr
+    done = turn("touch second", call("write", path="third", content=""), "ls", env=FILE_TOOLS | {"INFER_QUIET": "true"})
+    assert done.stderr.count("set checkpoints.enabled to false") == 2
+    assert ["out of order" in result for result in model.results] == [True, True, False]
+    assert os.listdir(workspace) == ["first"]
+    turn("touch second", env={"INFER_CHECKPOINTS_ENABLED": "false"})
     assert (workspace / "second").exists()
+
+
+def test_a_hook_that_cannot_be_checkpointed_fails_and_the_turn_goes_on(infer, home, workspace):
+    write(home / ".infer/checkpoints", "a file in the way")
+    hooks = [{"name": "tidy", "hook": "post_session", "command": "touch tidied"}]
+    infer.configure({"hooks": {"enabled": True, "hooks": hooks}})
+    assert "The hook tidy failed" in infer("agent", "go").stderr
+    assert not os.listdir(workspace)
 
 
 def test_commands_that_only_read_need_no_checkpoint(turn, home):

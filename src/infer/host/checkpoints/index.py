@@ -52,7 +52,7 @@ class Index:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._listings: dict[str, Listing] = {}
-        self._loaded_at: int | None = None
+        self._loaded_at: tuple[int, int] | None = None
         self._files_seen = 0
 
     def scan(self, *, within_limits: bool = False) -> list[Change]:
@@ -68,10 +68,7 @@ class Index:
                     raise TooBig(f"it has over {most_files:,} files (checkpoints.max_files)")
         if within_limits and sum(self._bytes_to_copy(each, copier.largest) for each in stale) > copier.room:
             raise TooBig("it holds more than checkpoints.max_checkpoint_mb")
-        loaded_at, self._loaded_at = self._loaded_at, None  # a failure from here on leaves memory ahead of the store
-        changes = [change for each in stale for change in self._refresh(each, copier, began)]
-        self._loaded_at = loaded_at
-        return changes
+        return [change for each in stale for change in self._refresh(each, copier, began)]
 
     def digests(self) -> set[str]:
         self._load()
@@ -82,7 +79,7 @@ class Index:
         self._loaded_at = None
 
     def _load(self) -> None:
-        edition = self._store.db.execute("PRAGMA data_version").fetchone()[0]
+        edition = self._store.edition()
         if edition != self._loaded_at:
             rows = self._store.db.execute("SELECT * FROM listings")
             self._listings = {os.fsdecode(folder): Listing(*marshal.loads(packed)) for folder, packed in rows}

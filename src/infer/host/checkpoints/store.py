@@ -31,6 +31,10 @@ COMMIT;
 """
 
 
+class OutOfOrder(InferError):
+    """The store cannot be read or written."""
+
+
 class Change(NamedTuple):
     """`before` and `after` are versions, as the module of that name writes them."""
 
@@ -45,6 +49,7 @@ class Store:
         self.workspace = os.path.realpath(settings.workspace)
         self.folder: Path = settings.home / FOLDER / _digest(os.fsencode(self.workspace))[:16]
         self.file = self.folder / "store.sqlite"
+        self._rollbacks = 0
         with self.exclusively():
             self.db = sqlite3.connect(self.file, timeout=30, check_same_thread=False)
             self.db.execute("PRAGMA synchronous = NORMAL")
@@ -61,8 +66,16 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self.exclusively(), self.db:
-            yield
+        try:
+            with self.exclusively(), self.db:
+                yield
+        except BaseException:
+            self._rollbacks += 1
+            raise
+
+    def edition(self) -> tuple[int, int]:
+        """Differs once what this process remembers of the store may be untrue."""
+        return self.db.execute("PRAGMA data_version").fetchone()[0], self._rollbacks
 
     def keep(self, content: bytes) -> str:
         digest = _digest(content)
@@ -126,7 +139,7 @@ def _explained(folder: Path) -> Iterator[None]:
         yield
     except (OSError, sqlite3.Error) as error:
         remedy = f"Free some space, or remove {folder} if it is damaged."
-        raise InferError(f"Checkpoints are out of order: {error}. {remedy}") from error
+        raise OutOfOrder(f"Checkpoints are out of order: {error}. {remedy}") from error
 
 
 def _digest(content: bytes) -> str:

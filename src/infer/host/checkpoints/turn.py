@@ -6,12 +6,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from infer.core.context import Context
-from infer.core.errors import InferError, ToolError
+from infer.core.context import Context, Settings
+from infer.core.errors import ToolError
 from infer.host.checkpoints.index import Index, TooBig
 from infer.host.checkpoints.naming import in_short, names_of
 from infer.host.checkpoints.pruning import prune
-from infer.host.checkpoints.store import Change, Store
+from infer.host.checkpoints.store import Change, OutOfOrder, Store
 from infer.host.checkpoints.versions import UNKNOWN, Copier, is_saved
 from infer.host.checkpoints.watchers import lease, set_watching, settle, watchers
 from infer.host.sandbox.boundary import Boundary, within
@@ -37,12 +37,12 @@ class Turn:
         """Changes anywhere in the workspace are this turn's until the command ends, in the background too."""
         jobs, running = ctx.use(Shell).jobs, True
         earlier, covered = set(jobs), False
-        with self._notices.of_failure(), self._store.transaction():
-            self._settle()
-            if covered := self._take_stock():
-                self._commands.append(lambda: running or any(job.status is None for job in started))
-                set_watching(self._store, self._id, True)
         try:
+            with self._store.transaction():
+                self._settle()
+                if covered := self._take_stock():
+                    self._commands.append(lambda: running or any(job.status is None for job in started))
+                    set_watching(self._store, self._id, True)
             yield
         finally:
             started = [jobs[name] for name in set(jobs) - earlier]
@@ -54,8 +54,7 @@ class Turn:
     @contextmanager
     def file_tool(self, ctx: Context, path: str) -> Iterator[None]:
         store, targets = self._store, _targets(ctx, path)
-        before: dict[str, str] = {}
-        with self._notices.of_failure(), store.transaction():
+        with store.transaction():
             self._settle()
             before = self._save(targets)
             for name, version in before.items():
@@ -90,7 +89,7 @@ class Turn:
         if self._notices.too_big:
             return False
         try:
-            if within(os.path.realpath(self._ctx.settings.home), self._store.workspace):
+            if holds_home(self._ctx.settings):
                 raise TooBig("it is your home folder or above")
             self._index.scan(within_limits=True)
         except TooBig as reason:
@@ -126,11 +125,15 @@ class Notices:
 
     @contextmanager
     def of_failure(self) -> Iterator[None]:
-        """The work goes on without checkpoints."""
+        """For the record of a change that is made already."""
         try:
             yield
-        except InferError as error:
+        except OutOfOrder as error:
             self.once(str(error))
+
+
+def holds_home(settings: Settings) -> bool:
+    return within(os.path.realpath(settings.home), os.path.realpath(settings.workspace))
 
 
 def _targets(ctx: Context, path: str) -> set[str]:

@@ -3,6 +3,7 @@
 import json
 
 from infer.core.context import Context
+from infer.core.errors import ToolError
 from infer.core.messages import Json
 from infer.core.rules import Write
 from infer.host.sandbox.programs import run_program
@@ -43,4 +44,7 @@ def _failure_of(ctx: Context, hook: Json, event: Json) -> str:
         finished = run_program(ctx, hook["command"], hook["timeout"] or TIMEOUT, hook["escalate"], json.dumps(event))
         return finished.report(f"The hook {hook['name']}") if finished.failure else ""
 
-    return ctx.use(Secrets).mask(ctx.through_rules("around_write", run, Write(f"hook {hook['name']}")))
+    try:
+        return ctx.use(Secrets).mask(ctx.through_rules("around_write", run, Write(f"hook {hook['name']}")))
+    except ToolError as error:
+        return f"The hook {hook['name']} failed. {error}"
