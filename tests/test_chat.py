@@ -131,6 +131,12 @@ def test_the_pieces_of_a_growing_reply_stay_the_same(lines):
     assert sum(piece.source.count("text") for piece in longer) == lines.count("text")
 
 
+def test_the_first_message_may_be_a_command(model, tmux):
+    tmux.start("chat", "/mode plan")
+    tmux.until("Mode: plan")
+    assert not model.requests
+
+
 def test_a_conversation_goes_from_the_pipe_to_the_chat_and_back(infer, model, tmux):
     model.play("From the pipe.", "From the chat.")
     infer.env["INFER_CONVERSATION_TITLE_GENERATION_ENABLED"] = "false"

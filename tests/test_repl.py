@@ -73,3 +73,19 @@ def test_a_failed_call_is_shown_in_plain_words(infer, model, workspace):
     write(workspace / "a.txt", "one\n")
     model.play(call("edit", path="a.txt", edits=[{"old_string": "zzz", "new_string": "y"}]))
     assert "edit a.txt\n  failed: old_string is not in" in infer("repl", "--mode", "auto", stdin="go\n").stderr
+
+
+def test_the_first_message_may_be_a_command(infer, model):
+    assert "/model" in infer("repl", "/help").stdout
+    assert not model.requests
+
+
+def test_a_first_message_with_a_prefix_keeps_its_files(infer, model, workspace):
+    write(workspace / "notes.txt", "a note")
+    infer("repl", "-f", "notes.txt", "/nothink explain")
+    assert "a note\n\nexplain" in model.requests[0].messages[-1]["content"]
+
+
+def test_one_step_is_singular(infer, model):
+    model.play(bash("true"))
+    assert "limit of 1 step." in infer("repl", "-n", "1", "go", status=1).stderr

@@ -52,7 +52,7 @@ class Chat:
             agent.stock_toolbox()
         vars(self).pop("commands", None)
 
-    def submit(self, typed: str) -> str:
+    def submit(self, typed: str, attach: Callable[[Message], Message] = lambda prompt: prompt) -> str:
         """Do what the user typed. The result is a command's output; a turn shows itself through events."""
         self.ctx.cancel.clear()
         if _is_direct(typed):
@@ -63,7 +63,7 @@ class Chat:
         name, text = first_word(rest)
         outcome = self.find(name[1:]).run(self, text) if _is_command(name) else self.compose(rest)
         if isinstance(outcome, dict):
-            self.send(joined(outcome, keys | ({"commands": [name[1:]]} if _is_command(name) else {})))
+            self.send(attach(joined(outcome, keys | ({"commands": [name[1:]]} if _is_command(name) else {}))))
         return outcome if isinstance(outcome, str) else ""
 
     def settle_system_prompt(self) -> str:

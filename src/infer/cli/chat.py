@@ -72,11 +72,10 @@ def on_screen(
 
         return Chat(open_agent(arguments, settings, profile, front))
 
-    def send_first(chat: "Chat") -> None:
-        from infer.cli.start import gather, has_prompt, prompt_for
+    def send_first(chat: "Chat") -> str:
+        from infer.cli.start import begin_chat, gather
 
-        if has_prompt(arguments, given := gather(arguments)):
-            chat.send(prompt_for(chat.agent, arguments, given))
+        return begin_chat(arguments, gather(arguments), chat)
 
     app = kind(settings, open_chat, send_first)
     app.main.draft = draft

@@ -4,11 +4,12 @@ A chat, line by line. Ctrl-C stops the model, and Ctrl-D or /exit leaves.
 """
 
 from collections.abc import Iterable
+from functools import partial
 
 from infer.app.chat import Chat
 from infer.app.profiles import CHAT, Profile
 from infer.cli.arguments import Arguments
-from infer.cli.start import gather, has_prompt, open_agent, prompt_for
+from infer.cli.start import begin_chat, gather, open_agent
 from infer.core.errors import UsageError
 from infer.core.slash import SlashCommand
 from infer.fronts.repl import Repl
@@ -23,4 +24,4 @@ def run(
     front = Repl.configured(settings, arguments.flags, stream=True, calls=True)
     given = gather(arguments)
     with Chat(open_agent(arguments, settings, profile, front), commands) as chat:
-        return front.run(chat, prompt_for(chat.agent, arguments, given) if has_prompt(arguments, given) else None)
+        return front.run(chat, partial(begin_chat, arguments, given))

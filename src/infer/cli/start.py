@@ -1,11 +1,13 @@
 """What every front's command does first: settle trust, gather the prompt and open the agent."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from infer.app.agent import Agent
 from infer.app.conversation import LATEST, LATEST_OR_NEW
-from infer.app.prefixes import split_prefixes
+from infer.app.prefixes import joined, split_prefixes
 from infer.app.profiles import PIPE, Profile
 from infer.cli.arguments import Arguments
 from infer.core.events import Approval, Front, Notice
@@ -17,6 +19,9 @@ from infer.host.settings.entries import first_few
 from infer.host.settings.layers import Settings
 from infer.host.settings.load import reload
 from infer.host.settings.trust import trust
+
+if TYPE_CHECKING:
+    from infer.app.chat import Chat
 
 
 def gather(arguments: Arguments, piped: str = "") -> Message:
@@ -34,7 +39,20 @@ def has_prompt(arguments: Arguments, given: Message) -> bool:
 
 def prompt_for(agent: Agent, arguments: Arguments, given: Message) -> Message:
     typed, keys = split_prefixes(agent, " ".join(arguments.words).strip())
-    prompt = given | keys | {"content": "\n\n".join(filter(None, [given["content"], typed]))}
+    return _with_given(agent, arguments, given, user(typed) | keys)
+
+
+def begin_chat(arguments: Arguments, given: Message, chat: "Chat") -> str:
+    """Send the first message, if there is one. It may be a command, whose output is the result."""
+    if (typed := " ".join(arguments.words).strip()).startswith(("/", "!")):
+        return chat.submit(typed, partial(_with_given, chat.agent, arguments, given))
+    if has_prompt(arguments, given):
+        chat.send(prompt_for(chat.agent, arguments, given))
+    return ""
+
+
+def _with_given(agent: Agent, arguments: Arguments, given: Message, typed: Message) -> Message:
+    prompt = joined(given, typed) | {"content": "\n\n".join(filter(None, [given["content"], typed["content"]]))}
     if names := recordings(arguments):
         from infer.app.mentions import transcript, with_attachments
 

@@ -10,13 +10,13 @@ from infer.app.status_line import Status
 from infer.app.titles import name_in_background
 from infer.core.errors import InferError
 from infer.core.events import Event, Logged
-from infer.core.messages import Message
 from infer.core.slash import Formatted, Leave
 from infer.core.usage import totals
 from infer.fronts.lines import Lines, print_answer
 from infer.fronts.lines.formatted import print_markdown
 from infer.host.meter import context_use
 from infer.host.terminal import tell
+from infer.host.text.wording import counted
 from infer.host.users.input_history import InputHistory
 
 
@@ -34,7 +34,7 @@ class Repl(Lines):
                     self._waiting += (line,)
                     self.tell(f"{line.split()[0]} will run when this turn ends.")
 
-    def run(self, chat: Chat, first: Message | None = None) -> int:
+    def run(self, chat: Chat, first: Callable[[Chat], str] | None = None) -> int:
         """Where lines are piped in, the status says whether all were answered."""
         self._chat, at_terminal, failed = chat, sys.stdin.isatty(), False
         _greet(chat)
@@ -57,13 +57,13 @@ class Repl(Lines):
         line, self._waiting = "".join(self._waiting[:1]), self._waiting[1:]
         return line
 
-    def _take(self, chat: Chat, typed: str | Message) -> None:
+    def _take(self, chat: Chat, typed: str | Callable[[Chat], str]) -> None:
         log, before = chat.ctx.log, len(chat.ctx.log.entries)
         if isinstance(typed, str):
             output = chat.submit("/exit" if typed.strip() in ("exit", "quit") else typed)
-            (print_markdown if isinstance(output, Formatted) else print_answer)(output)
         else:
-            chat.send(typed)
+            output = typed(chat)
+        (print_markdown if isinstance(output, Formatted) else print_answer)(output)
         if sys.stdin.isatty() and (used := totals(log.entries[before:])).requests:
             tell(used.text(chat.ctx.settings["pricing.currency"]), dim=True)
             tokens, window = context_use(chat.ctx)
@@ -79,7 +79,7 @@ class Repl(Lines):
 
 def _greet(chat: Chat) -> None:
     count, path = len(chat.ctx.log.context), chat.agent.conversation.file
-    hint = f"{count} messages loaded from {path}" if count else "/help"
+    hint = f"{counted(count, 'message')} loaded from {path}" if count else "/help"
     tell(f"infer repl  {chat.ctx.model.name}  ({hint})", dim=True)
 
 

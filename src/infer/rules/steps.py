@@ -34,11 +34,13 @@ class StepLimit(Rule):
         if steps.left > 0:
             steps.taken += 1
             return proceed(request)
+        from infer.host.text.wording import counted
+
         ctx.record(nudge(ctx.prompts("step-limit")))
         reply = proceed(request._replace(tools=()))  # small models go on calling whatever they are offered
         reply.pop("tool_calls", None)
         ctx.record(reply)
-        raise LimitReached(f"Stopped at the limit of {steps.limit} steps. Raise it with -n.", text_of(reply))
+        raise LimitReached(f"Stopped at the limit of {counted(steps.limit, 'step')}. Raise it with -n.", text_of(reply))
 
 
 class WholeAnswer(Rule):
