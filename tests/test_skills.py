@@ -1,9 +1,11 @@
 import json
 import os
+import select
 import socket
 
 import pytest
 
+import infer as library
 from support.command import read_jsonl, write
 from support.model import bash, call
 from support.shell import backend, git  # noqa: F401
@@ -24,7 +26,7 @@ def listed(infer, *flags):
     return {row["name"]: row for row in json.loads(infer("skills", "--format", "json", *flags).stdout)}
 
 
-def chat(infer, *lines, flags=()):
+def in_repl(infer, *lines, flags=()):
     done = infer("repl", *flags, stdin="\n".join(lines) + "\n", status=None)
     return done.stdout + done.stderr
 
@@ -86,7 +88,7 @@ def test_the_pipe_loads_what_is_named(infer, model, home, words):
 
 def test_a_skill_never_replaces_a_command(infer, model, home):
     skill(home, "cost")
-    chat(infer, "/cost")
+    in_repl(infer, "/cost")
     assert not model.requests
     infer("/cost of living")
     assert "BODY" not in said(model.requests[-1])
@@ -94,7 +96,7 @@ def test_a_skill_never_replaces_a_command(infer, model, home):
 
 def test_what_is_loaded_follows_unload_and_rewind(infer, model, home):
     skill(home, "a"), skill(home, "b")
-    chat(infer, "/skill load a", "one", "/b two", "/skills unload a", "three", "/rewind 2", "four")
+    in_repl(infer, "/skill load a", "one", "/b two", "/skills unload a", "three", "/rewind 2", "four")
     seen = [[name for name in "ab" if f"BODY-{name}" in said(each)] for each in model.requests if each.tool_names]
     assert seen == [["a"], ["a", "b"], ["b"], ["a"]]
 
@@ -103,7 +105,7 @@ def test_a_skill_survives_resume_and_compaction_until_it_is_unloaded(infer, mode
     skill(home, "a")
     infer.configure({"compact": {"keep_recent": 1, "keep_first_messages": 0}})
     infer("--skills", "a", "one")
-    assert "Compacted" in chat(infer, "two " * 300, "three", "/compact", flags=["-c"])
+    assert "Compacted" in in_repl(infer, "two " * 300, "three", "/compact", flags=["-c"])
     infer("-c", "four")
     assert said(model.requests[-1]).count("BODY-a") == 1
     infer("skills", "unload", "--all")
@@ -239,6 +241,25 @@ def test_install_runs_no_hook_and_keeps_the_token_out_of_arguments(infer, hub, h
 
 def test_a_chat_can_use_the_first_skill_that_it_installs(infer, model, hub):
     hub("acme/skills")
-    chat(infer, "/skills install acme/pdf --user", "/pdf")
+    in_repl(infer, "/skills install acme/pdf --user", "/pdf")
     assert "BODY-pdf" in said(model.requests[0])
     assert "skill" in model.requests[0].tool_names
+
+
+def test_python_takes_the_same_prefixes(infer, model, home):
+    skill(home, "a")
+    library.run("/a /nothink go", env=infer.env, workspace=infer.workspace)
+    assert model.requests[0].messages[1]["content"].startswith("go")
+    assert "BODY-a" in said(model.requests[0])
+
+
+async def test_escape_ends_an_install_and_its_connection(chat):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        async with chat() as screen:
+            await screen.enter(f"/skills install http://127.0.0.1:{silent.getsockname()[1]}/skills.git")
+            await screen.until(lambda: select.select([silent], [], [], 0)[0])
+            await screen.press("escape")
+            await screen.idle()
+        with silent.accept()[0] as connection:
+            connection.settimeout(10)
+            assert connection.makefile("rb").read()[:4] in (b"GET ", b"")

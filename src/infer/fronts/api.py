@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from infer.app import agent
+from infer.app.prefixes import split_prefixes
 from infer.app.profiles import PIPE
 from infer.core.errors import Cancelled
 from infer.core.events import Approval, Decision, Event, Notice, Question
@@ -49,7 +50,8 @@ class Agent:
 
     def run(self, prompt: str, *, images: Iterable[str | Path] = ()) -> str:
         """The answer. A failure raises InferError."""
-        return text_of(self._agent.run(user(prompt, images=[read_image(Path(image)) for image in images])))
+        text, keys = split_prefixes(self._agent, prompt)
+        return text_of(self._agent.run(user(text, images=[read_image(Path(image)) for image in images]) | keys))
 
     def stream(self, prompt: str, *, images: Iterable[str | Path] = ()) -> Iterator[Event]:
         """The turn's events as they happen. Leaving the iteration early cancels the turn."""

@@ -1,10 +1,13 @@
 """Programs that infer runs for its own work, outside the sandbox."""
 
+import os
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from infer.core.cancel import Cancel
@@ -19,19 +22,28 @@ def module_command(module: str, *arguments: object) -> list[str]:
 def running(
     command: Sequence[str], cancel: Cancel, seconds: float | None = None, **options: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """It is killed by a cancel, after `seconds`, or when the block ends. Its output is piped."""
+    """It is killed by a cancel, after `seconds`, or when the block ends. Its output is piped.
+
+    With `start_new_session`, so are the programs that it has started.
+    """
     options.setdefault("stdin", subprocess.DEVNULL)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=False, **options) as process:
-        timer = threading.Timer(seconds or 0, process.kill)
+        kill = partial(_kill_group, process.pid) if options.get("start_new_session") else process.kill
+        timer = threading.Timer(seconds or 0, kill)
         try:
             if seconds:
                 timer.start()
-            with cancel.on(process.kill):
+            with cancel.on(kill):
                 yield process
         finally:
             timer.cancel()
-            process.kill()
+            kill()
     cancel.check()
+
+
+def _kill_group(leader: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):  # all have ended
+        os.killpg(leader, signal.SIGKILL)
 
 
 def run(

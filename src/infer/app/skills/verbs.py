@@ -6,6 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from infer.app.agent import Agent
+from infer.core.cancel import Cancel
 from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.core.messages import Json
@@ -70,9 +71,9 @@ def unload(agent: Agent, names: list[str]) -> str:
     return f"Unloaded {', '.join(names)}." if names else "No skill is loaded."
 
 
-def install(settings: Settings, source: str, flags: Container[str]) -> str:
+def install(settings: Settings, source: str, flags: Container[str], cancel: Cancel | None = None) -> str:
     folder = _folders(settings, flags)[0]
-    return f"Installed {installing.install(settings, source, folder, overwrite='overwrite' in flags)}."
+    return f"Installed {installing.install(settings, source, folder, cancel, overwrite='overwrite' in flags)}."
 
 
 def uninstall(settings: Settings, name: str, flags: Container[str]) -> str:

@@ -1,5 +1,7 @@
 """/skills"""
 
+from functools import partial
+
 from infer.app.chat import Chat
 from infer.app.skills import verbs
 from infer.core.errors import UsageError
@@ -34,7 +36,8 @@ def skills(chat: Chat, text: str) -> str:
         case ["unload", *words] if bool(words) != ("all" in flags):
             return verbs.unload(chat.agent, names_in(" ".join(words)))
         case ["install" | "uninstall" as verb, word]:
-            done = (verbs.install if verb == "install" else verbs.uninstall)(ctx.settings, word, flags)
+            act = partial(verbs.install, cancel=ctx.cancel) if verb == "install" else verbs.uninstall
+            done = act(ctx.settings, word, flags)
             _rescanned(chat)
             return done
         case [word] if word not in VERBS:

@@ -3,14 +3,15 @@
 import base64
 import re
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from infer.core.cancel import Cancel
 from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
+from infer.host.processes import run
 from infer.host.sandbox.search_path import safe_environment
 from infer.kits.skills.catalog import OWN
 from infer.kits.skills.reading import summary
@@ -30,12 +31,12 @@ class Source(NamedTuple):
     name: str = ""
 
 
-def install(settings: Settings, typed: str, folder: Path, *, overwrite: bool) -> Path:
-    """The skill's new folder, within `folder`."""
+def install(settings: Settings, typed: str, folder: Path, cancel: Cancel | None, *, overwrite: bool) -> Path:
+    """The skill's new folder, within `folder`. Without `cancel`, ssh has the terminal to ask for a passphrase."""
     source = _source(settings, typed)
     with tempfile.TemporaryDirectory() as scratch:
         clone = Path(scratch, re.split("[/:]", source.url.rstrip("/").removesuffix(".git"))[-1].strip(".") or "skill")
-        skill = _choose(_fetch(settings, source, clone.resolve()), source.name, typed)
+        skill = _choose(_fetch(settings, source, clone.resolve(), cancel), source.name, typed)
         shutil.rmtree(clone / ".git")
         _check(settings, skill)
         target = folder / skill.name
@@ -62,25 +63,25 @@ def _source(settings: Settings, typed: str) -> Source:
     return Source(url, name=name)
 
 
-def _fetch(settings: Settings, source: Source, clone: Path) -> Path:
+def _fetch(settings: Settings, source: Source, clone: Path, cancel: Cancel | None) -> Path:
     """The folder that the source points to, checked out."""
     clone.mkdir()
-    _git(settings, clone, "init", "--template=")
+    _git(settings, clone, cancel, "init", "--template=")
     parts, failures = source.tree.split("/"), []
     for length in range(1, len(parts) + 1):
         try:
-            _git(settings, clone, "fetch", "--depth=1", "--", source.url, "/".join(parts[:length]))
+            _git(settings, clone, cancel, "fetch", "--depth=1", "--", source.url, "/".join(parts[:length]))
         except InferError as error:
             failures.append(error)
             continue
-        _git(settings, clone, "checkout", "FETCH_HEAD")
+        _git(settings, clone, cancel, "checkout", "FETCH_HEAD")
         if not (top := clone.joinpath(*parts[length:]).resolve()).is_relative_to(clone):
             raise InferError(f"{source.tree} leads out of the repository, so nothing was installed.")
         return top
     raise InferError(f"Cannot fetch the skill ({failures[0]}). Check the address; a private one needs GITHUB_TOKEN.")
 
 
-def _git(settings: Settings, clone: Path, *arguments: str) -> None:
+def _git(settings: Settings, clone: Path, cancel: Cancel | None, *arguments: str) -> None:
     variables = safe_environment(settings).items()
     env = {name: value for name, value in variables if not re.match("GIT_(DIR|WORK_TREE|INDEX)", name)}
     if token := settings.variable("GITHUB_TOKEN") or settings.variable("GH_TOKEN"):
@@ -90,11 +91,9 @@ def _git(settings: Settings, clone: Path, *arguments: str) -> None:
         env[f"GIT_CONFIG_KEY_{count}"] = f"http.{GITHUB}.extraHeader"
         env[f"GIT_CONFIG_VALUE_{count}"] = f"Authorization: Basic {login}"
     env["GIT_TERMINAL_PROMPT"] = "0"
-    done = subprocess.run(
-        [*GIT, *arguments], cwd=clone, env=env, stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
-    )
+    done = run([*GIT, *arguments], cancel or Cancel(), None, cwd=clone, env=env, start_new_session=bool(cancel))
     if done.returncode:
-        raise InferError(done.stderr.strip().partition("\n")[0].removeprefix("fatal: "))
+        raise InferError(done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: "))
 
 
 def _choose(top: Path, name: str, typed: str) -> Path:
