@@ -96,3 +96,17 @@ def test_a_sole_user_may_change_their_name(infer):
     infer("about owls")
     infer.configure({"b": {}}, "users.yaml")
     assert "owls" in infer("conversations", "list").stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "notice"),
+    [
+        ("users.yaml", {"a": {"timzone": "UTC", "signal_id": 1}}, "key a.timzone (nearest: timezone)."),
+        ("users.yaml", {"a": {"imap": {"pasword": "x"}}}, "key a.imap.pasword (nearest: password)."),
+        ("agents.yaml", {"agents": [{"name": "a", "enabeld": False}]}, "key agents.agents.enabeld (nearest: enabled)."),
+        ("hooks.yaml", {"hooks": [{"name": "a", "comand": "true"}]}, "key hooks.hooks.comand (nearest: command)."),
+    ],
+)
+def test_a_misspelt_key_in_a_record_is_named_with_the_nearest(infer, file, content, notice):
+    infer.configure(content, file)
+    assert f"{file}: ignored unknown {notice}" in infer("hi").stderr

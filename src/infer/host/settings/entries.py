@@ -1,6 +1,6 @@
 """The keys in a file of settings: known, foreign or misspelt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,16 +63,29 @@ def _sort_out(path: Path, section: Key) -> tuple[list[tuple[Key, Any]], str]:
     from infer.host.files.documents import read_mapping
 
     known: dict[Key, Any] = {}
-    unknown = []
+    unknown: dict[str, str] = {}
     for spelling, key, value, is_known in entries(read_mapping(path), section):
         if value in (None, ""):  # generated files are full of blanks, which must not hide a weaker file's values
             continue
         if not is_known:
             if not is_foreign(key):
-                unknown.append(".".join(key) + _first_leaf(value))
+                unknown[".".join(key) + _first_leaf(value)] = ""
         elif key not in known or key == section + spelling:  # the proper spelling beats the others
             known[key] = value
-    return list(known.items()), _about_unknown(path, unknown)
+    for key, value in known.items():
+        fields = [field.key for field in keys.row_of(key).fields]
+        for record in value if fields and isinstance(value, list) else ():
+            unknown |= misspelt(".".join(key), record, fields)
+    return list(known.items()), about_unknown(path, unknown)
+
+
+def misspelt(place: str, record: object, fields: Sequence[str]) -> dict[str, str]:
+    """The keys that are nearly one of `fields`, each with that one. Others may be a plugin's or another program's."""
+    if not (strange := [name for name in record if name not in fields] if isinstance(record, dict) else []):
+        return {}
+    from difflib import get_close_matches
+
+    return {f"{place}.{name}": near for name in strange for near in get_close_matches(name, fields, 1, 0.75)}
 
 
 def _first_leaf(value: Any) -> str:
@@ -81,12 +94,13 @@ def _first_leaf(value: Any) -> str:
     return f".{first}{_first_leaf(value[first])}" if first else ""
 
 
-def _about_unknown(path: Path, unknown: list[str]) -> str:
+def about_unknown(path: Path, unknown: dict[str, str]) -> str:
+    """`unknown` gives each key's nearest, where that is known already."""
     if not unknown:
         return ""
-    hints = [(key, keys.nearest(key)) for key in unknown[:3]]
+    hints = [(key, near or keys.nearest(key)) for key, near in list(unknown.items())[:3]]
     named = [f"{key} (nearest: {near})" if near else key for key, near in hints]
-    return f"{path}: ignored unknown key{'s' * (len(unknown) > 1)} {first_few(named + unknown[3:])}."
+    return f"{path}: ignored unknown key{'s' * (len(unknown) > 1)} {first_few(named + list(unknown)[3:])}."
 
 
 def first_few(names: list[str]) -> str:

@@ -37,6 +37,10 @@ def load(workspace: Path, env: Mapping[str, str], overrides: Mapping[str, Any] =
         _add_named_file(settings, absolute(named, home, workspace), "Check --config and INFER_CONFIG.")
     _add_variables(settings)
     _add_flags(settings, flags)
+    if os.path.isfile(home / ".infer/users.yaml"):
+        from infer.host.users.spelling import notices_about_users
+
+        settings.notices += notices_about_users(settings)
     return settings
 
 
