@@ -114,3 +114,15 @@ def test_a_running_chat_follows_edits_to_its_file(infer, model, workspace):
         chat.communicate(b"third\n")
     assert ("user", "appended") in said(model.requests[1])
     assert said(model.requests[2]) == [("user", "rewritten"), ("user", "third")]
+
+
+@pytest.mark.parametrize(
+    "garbage", [{"replay": {"extra_content": 7}}, {"replay": {"field": [1]}}, {"skills": 7, "skill_servers": 7}]
+)
+def test_garbage_beside_a_reply_does_not_keep_the_conversation_from_going_on(infer, model, workspace, garbage):
+    model.play(bash("echo one"))
+    infer("-S", "s.jsonl", "first")
+    entries = [entry | garbage if "tool_calls" in entry else entry for entry in read_jsonl(workspace / "s.jsonl")]
+    write(workspace / "s.jsonl", "".join(json.dumps(entry) + "\n" for entry in entries))
+    infer("-S", "s.jsonl", "second")
+    assert model.results[0].startswith("one")

@@ -20,6 +20,7 @@ from infer.models.wire.draft import Draft, StreamError
 
 LOCAL_PATIENCE = 10  # a model on this machine may read a long prompt for minutes before its first word
 UNREACHED_ATTEMPTS = 2
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # what JSON of a wrong shape raises
 CUT_BY_OLLAMA = (
     "Ollama read only {read} of about {sent} tokens, so it has probably cut the prompt. "
     "Name the model without a /v1 URL, or raise OLLAMA_CONTEXT_LENGTH."
@@ -36,13 +37,15 @@ class RemoteModel:
         self._settings = settings
         self._http = Http(settings.env)
         self._has_answered = False
+        self._replay_from = 0.0
         self._history = History(self.endpoint)
 
     def reply(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
         try:
             reply = self._persist(request, show, cancel)
         except ReplayRefused:
-            self._history = History(self.endpoint, replay_from=time.time() - 0.001)
+            self._replay_from = time.time() - 0.001
+            self._history = History(self.endpoint, self._replay_from)
             reply = self._persist(request, show, cancel)
         restore_names(reply, request)
         if self._was_cut(request, reply):
@@ -54,11 +57,12 @@ class RemoteModel:
         self._http.close()
 
     def _persist(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
-        fitted, attempt = (History(self.endpoint) if request.aside else self._history).fit(request), 0
+        history = History(self.endpoint, self._replay_from) if request.aside else self._history
+        fitted, attempt = history.fit(request), 0
         while True:
             attempt += 1
             try:
-                return self._try(self.endpoint.wire.encode(self.endpoint, fitted), show, cancel)
+                return self._try(self._encode(fitted), show, cancel)
             except HttpError as error:
                 failure = self._explain(error, attempt)
             except ModelUnavailable as error:
@@ -66,6 +70,15 @@ class RemoteModel:
             wait = self._wait(failure, attempt)
             show(Retry(str(failure), wait))
             cancel.sleep(wait)
+
+    def _encode(self, fitted: Request) -> HttpRequest:
+        try:
+            encoded: HttpRequest = self.endpoint.wire.encode(self.endpoint, fitted)
+        except MISSHAPEN as error:
+            if not any("replay" in message for message in fitted.messages):
+                raise
+            raise ReplayRefused("A `replay` in the conversation's file is damaged. Remove it there.") from error
+        return encoded
 
     def _try(self, request: HttpRequest, show: Callable[[Event], None], cancel: Cancel) -> Message:
         if self._settings["client.request_debug"]:
@@ -87,7 +100,7 @@ class RemoteModel:
                 from infer.models.failures import failure
 
                 raise failure(self.endpoint, error.args[0]) from None
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            except MISSHAPEN as error:
                 raise ModelUnavailable(f"{self.name} sent a reply that cannot be read ({error}).") from error
             except HttpError:
                 if not draft.finished:

@@ -18,7 +18,8 @@ ROLES = ("user", "assistant", "tool", "system", "developer")
 KINDS: dict[str, Any] = {
     "time": (int, float),
     **dict.fromkeys(("name", "tool_call_id", "model", "reasoning", "thinking", "shown", "diff", "plan"), str),
-    **dict.fromkeys(("replay", *FIGURES), dict),
+    **dict.fromkeys(("skills", "unloads", "reminders"), list),
+    **dict.fromkeys(("replay", "skill_servers", "etags", *FIGURES), dict),
 }
 WAITING = "Waiting for another infer to finish its turn in this conversation."
 SEIZED_MODE = 0o610  # no file has this mode by chance
