@@ -3,7 +3,9 @@
 import pytest
 
 CALL = '{"name": "bash", "arguments": {"command": "touch made"}}'
-XML = "<function=bash>\n<parameter=command>\ntouch made\n</parameter>\n<parameter=timeout>\n5\n</parameter>\n</function>"
+XML = (
+    "<function=bash>\n<parameter=command>\ntouch made\n</parameter>\n<parameter=timeout>\n5\n</parameter>\n</function>"
+)
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
+SUFFIXES = {"python": ".py", "javascript": ".js", "typescript": ".ts", "rust": ".rs", "ruby": ".rb", "bash": ".sh"}
 FENCE = re.compile(r"( *)(`{3,})\s*([\w+-]*)\s*")
 LABEL = re.compile(r"\W*file(?:name)?:[\s*`]*([^`*]*?[\w~])[\s*`:]*", re.IGNORECASE)
+BARE = re.compile(rf"(?:# |// )?([\w./-]+(?:{'|'.join(map(re.escape, SUFFIXES.values()))}))\s*")  # a path as first line
 NAME = re.compile(r"[\w./-]*\w")
 SHELLS = ("bash", "sh", "shell", "zsh")
-SUFFIXES = {"python": ".py", "javascript": ".js", "typescript": ".ts", "rust": ".rs", "ruby": ".rb", "bash": ".sh"}
 
 
 class Block(NamedTuple):
@@ -57,7 +58,7 @@ def fenced(code: str, path: str) -> str:
 
 def _block(language: str, lines: list[str], lead: str, end: int, is_closed: bool) -> Block:
     label = LABEL.fullmatch(lead)
-    if lines and (inside := LABEL.fullmatch(lines[0])):
+    if lines and (inside := LABEL.fullmatch(lines[0]) or (language not in SHELLS and BARE.fullmatch(lines[0]))):
         label, lines = inside, lines[1:]
         if lines and FENCE.fullmatch(lines[0]):  # the line and its block were put in a block of their own
             return next(blocks_in("".join(lines)))._replace(label=label[1], end=end)

@@ -6,71 +6,67 @@ from infer.core.model import Request
 from infer.core.rules import Rule, RunCall, RunTurn, SendRequest
 from infer.core.tools import Invocation, Result
 from infer.rules.code_blocks.blocks import blocks_in
-from infer.rules.code_blocks.folder import Folder
 from infer.rules.code_blocks.meaning import Fragment, meaning_of
 from infer.rules.code_blocks.read_ahead import ReadAhead
+from infer.rules.code_blocks.snapshot import Snapshot
+from infer.rules.code_blocks.steps import advice_on, as_next, steps_of, stop_if_stuck
 from infer.rules.code_blocks.transcript import retold
 
-MAX_NUDGES = 3
+MAX_NUDGES = 2
 
 
 class Guide(Rule):
     def __init__(self, is_watched: bool) -> None:
-        self._is_watched = is_watched
+        self._is_watched = is_watched  # then the user says whether to go on
         self._read_ahead = ReadAhead()
-        self._changed: list[str] = []  # by the last command
-        self._last: tuple[Call, Result] | None = None  # the turn's latest command or write
-        self._fragment: Fragment | None = None  # in the latest reply
+        self._written: list[str] = []  # by the last command
+        self._fragment: Fragment | None = None  # in the last reply
 
     def around_turn(self, ctx: Context, prompt: Message, proceed: RunTurn) -> Message:
-        if not prompt.get("hidden"):
-            self._last = None
         answer = proceed(prompt)
-        for _ in range(0 if self._is_watched or ctx.mode == "plan" else MAX_NUDGES):
+        for _ in range(MAX_NUDGES):
             if not (advice := self._advice(ctx)):
                 break
-            answer = proceed(nudge(advice))
+            reply = proceed(nudge(advice))
+            answer = reply if steps_of(ctx) else answer  # the task may have been a question
         return answer
 
     def around_request(self, ctx: Context, request: Request, proceed: SendRequest) -> Message:
         if request.aside:
             return proceed(request)
-        changed, self._changed, self._fragment = self._changed, [], None
-        self._read_ahead.before_step(ctx, changed)
+        stop_if_stuck(steps_of(ctx))
+        written, self._written, self._fragment = self._written, [], None
+        self._read_ahead.before_step(ctx, written)
         system = "\n\n".join(filter(None, [ctx.prompts("blocks"), request.system]))
         reply = proceed(request._replace(system=system, messages=retold(request.messages, ctx.prompts), tools=()))
         return self._with_calls(ctx, reply) if request.tools else reply
 
     def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
-        if invocation.tool.name == "read":
+        if invocation.tool.name != "bash":
             return proceed(invocation)
-        before = Folder(ctx) if invocation.tool.name == "bash" else None
+        before = Snapshot(ctx)
         result = proceed(invocation)
-        if before:
-            self._changed, report = Folder(ctx).changes_since(before)
-            result = result._replace(text=f"{result.text}\n{report}".rstrip())
-        self._last = invocation.call, result
-        return result
+        self._written, report = Snapshot(ctx).changes_since(before)
+        return result._replace(text=f"{result.text}\n{report}".rstrip())
 
     def _advice(self, ctx: Context) -> str:
-        """Why the model should go on; empty if its task may be done."""
+        if self._is_watched or ctx.mode == "plan" or any("refused" in entry for entry in ctx.log.turn()):
+            return ""
         if self._fragment:
             return ctx.prompts("blocks-fragment", **self._fragment._asdict())
-        if not self._last:
-            return ctx.prompts("blocks-nothing-done")
-        return ctx.prompts("blocks-still-failing") if self._last[1].error else ""
+        return advice_on(ctx)
 
     def _with_calls(self, ctx: Context, reply: Message) -> Message:
         """Files are written up to the first command. What follows that was written without knowing its result."""
-        calls: dict[str, Call] = {}
+        calls: dict[str, Call] = {}  # by path, as a later version of a file replaces an earlier one
         last = None
         for block in blocks_in(text_of(reply)):
-            meaning = meaning_of(ctx, block)
+            meaning = meaning_of(ctx, block, runs_scripts=not self._is_watched)
             if isinstance(meaning, Fragment):
                 self._fragment = meaning
-            elif meaning and not self._is_recap(meaning):
-                calls[meaning.arguments.get("path", "")], last = meaning, block
-                if block.is_command:
+            elif meaning and (call := as_next(steps_of(ctx), meaning)):
+                calls[call.arguments.get("path", "")], last = call, block
+                if call.name == "bash":
                     break
         if not last:
             return reply
@@ -78,7 +74,3 @@ class Guide(Rule):
             reply.pop("cut_off", None)
         text = text_of(reply)[: last.end].rstrip()
         return reply | {"content": text, "as_written": text, "tool_calls": [call.as_json() for call in calls.values()]}
-
-    def _is_recap(self, call: Call) -> bool:
-        """A report may quote the command that has just succeeded."""
-        return bool(self._last and not self._last[1].error and self._last[0].raw_arguments == call.raw_arguments)

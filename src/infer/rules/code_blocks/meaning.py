@@ -11,6 +11,8 @@ from infer.host.sandbox.boundary import Boundary
 from infer.rules.code_blocks.blocks import Block
 
 DEFINITION = re.compile(r"^\s*(?:(?:export|pub|async) )*(?:def|class|function|func|fn) (\w+)", re.MULTILINE)
+STATEMENT = re.compile(r"^(?!def |class |import |from )\w", re.MULTILINE)  # of Python, that does more than define
+WORD = re.compile(r"\w+")
 
 
 class Fragment(NamedTuple):
@@ -20,34 +22,39 @@ class Fragment(NamedTuple):
     lost: str
 
 
-def meaning_of(ctx: Context, block: Block) -> Call | Fragment | None:
-    if not block.code.strip():
+def meaning_of(ctx: Context, block: Block, runs_scripts: bool) -> Call | Fragment | None:
+    code, task = block.code.strip(), text_of(ctx.log.turn()[0])
+    if not code:
         return None
     if block.is_command:
-        return Call.of("bash", command=block.code.strip())
-    task = text_of(ctx.log.turn()[0])
-    if not (path := block.label or _likely_path(ctx, block, task)):
+        return Call.of("bash", command=f"set -e\n{code}" if "\n" in code else code)
+    sure = block.label or _file_like(ctx, block)
+    path = sure or _file_spoken_of(ctx, block, task)
+    old = _present_text(ctx, path) if path else ""
+    if code == old.strip() or (not block.label and code in old):
         return None
-    old = _present_text(ctx, path)
-    is_quoted = block.code.strip() == old.strip() if block.label else block.code.strip() in old
-    if is_quoted:
+    lost = _losses(old, code, task)
+    if not sure and (lost or not path) and block.language == "python" and STATEMENT.search(code):
+        return Call.of("bash", command=f"python3 - <<'PYTHON'\n{code}\nPYTHON") if runs_scripts else None
+    if not path:
         return None
-    if lost := _losses(old, block.code, task):
-        return Fragment(path, lost)
-    return Call.of("write", path=path, content=block.code)
+    return Fragment(path, lost) if lost else Call.of("write", path=path, content=block.code)
 
 
-def _likely_path(ctx: Context, block: Block, task: str) -> str:
-    """The file that the block is most like, or else the only one of its language that is spoken of."""
+def _file_like(ctx: Context, block: Block) -> str:
+    """The file that has most of the block's lines, if it has half."""
     lines = _lines(block.code)
-    likeness = {path: len(lines & _lines(_present_text(ctx, path))) / len(lines) for path in _known_files(ctx)}
-    if max(likeness.values(), default=0) >= 0.5:
-        return max(likeness, key=likeness.__getitem__)
+    shared = {path: len(lines & _lines(_present_text(ctx, path))) for path in _known_files(ctx)}
+    return max(shared, key=shared.__getitem__) if max(shared.values(), default=0) * 2 >= len(lines) else ""
+
+
+def _file_spoken_of(ctx: Context, block: Block, task: str) -> str:
+    """The only file of the block's language that the line above it names, or else the task."""
     names = block.paths_in(block.lead) or block.paths_in(task)
     if len(names) != 1:
         return ""
-    name = names.pop()
-    return name if name in likeness else next((path for path in likeness if path.endswith(f"/{name}")), name)
+    name, known = names.pop(), _known_files(ctx)
+    return name if name in known else next((path for path in known if path.endswith(f"/{name}")), name)
 
 
 def _known_files(ctx: Context) -> list[str]:
@@ -60,7 +67,8 @@ def _known_files(ctx: Context) -> list[str]:
 
 def _losses(old: str, new: str, task: str) -> str:
     """What `new` leaves out for no reason that the task gives."""
-    kept = {*DEFINITION.findall(new), *re.findall(r"\w+", task)}
+    meant_to_go = set(WORD.findall(task)) - set(WORD.findall(new))
+    kept = {*DEFINITION.findall(new), *meant_to_go}
     if lost := [name for name in DEFINITION.findall(old) if name not in kept]:
         return ", ".join(dict.fromkeys(lost))
     return "most of its lines" if len(_lines(new)) * 2 <= len(_lines(old)) else ""

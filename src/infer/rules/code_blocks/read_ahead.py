@@ -7,7 +7,7 @@ from infer.core.loop import run_call
 from infer.core.messages import Call, nudge, text_of
 from infer.host.editing.encoding import encoding_of
 from infer.host.git import find_repository
-from infer.rules.code_blocks.folder import Folder, Stamp
+from infer.rules.code_blocks.snapshot import Snapshot, Stamp
 
 MAX_BYTES = 6000  # for one step: about what the model can write back in one reply
 TINY_PROJECT = 2000  # bytes
@@ -21,7 +21,7 @@ class ReadAhead:
 
     def before_step(self, ctx: Context, changed: list[str]) -> None:
         """Reads what a new task or an error names, and what the last command `changed`."""
-        turn, folder = ctx.log.turn(), Folder(ctx)
+        turn, folder = ctx.log.turn(), Snapshot(ctx)
         last = turn[-1]
         if self._basis != (ctx.log, ctx.log.rewritten_at):
             self._basis, self._shown = (ctx.log, ctx.log.rewritten_at), {}
@@ -37,13 +37,13 @@ class ReadAhead:
             for call in calls:
                 ctx.record(run_call(ctx, call).as_message(call))
 
-    def _introduce(self, ctx: Context, folder: Folder) -> None:
+    def _introduce(self, ctx: Context, folder: Snapshot) -> None:
         prompt = "blocks-repository" if find_repository(ctx.workspace) else "blocks-folder"
         text = ctx.prompts(prompt, names=folder.listing() or "none")
         if not any(text_of(message) == text for message in ctx.log.context):
             ctx.record(nudge(text))
 
-    def _choose(self, ctx: Context, folder: Folder, wanted: Iterable[str]) -> Iterator[str]:
+    def _choose(self, ctx: Context, folder: Snapshot, wanted: Iterable[str]) -> Iterator[str]:
         room = MAX_BYTES if ctx.tools.may_have("read") else 0
         for path in wanted:
             stamp = folder.stamps.get(path)

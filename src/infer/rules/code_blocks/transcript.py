@@ -16,13 +16,13 @@ MAX_REPEATED = 400  # characters from the end of the task
 
 def retold(messages: list[Message], prompts: Prompts) -> list[Message]:
     turns, task = [], ""
-    for is_reply, group in groupby(_with_calls(messages), key=lambda pair: _is_reply(pair[0])):
+    for is_reply, group in groupby(with_calls(messages), key=lambda pair: _is_reply(pair[0])):
         run = list(group)
         if is_reply:
             turns.append({"role": "assistant", "content": "\n\n".join(_said(reply) for reply, _ in run)})
             continue
         run.sort(key=lambda pair: is_prompt(pair[0]))  # a request is best read after the files that it is about
-        parts = [_shown(message, call) for message, call in run]
+        parts = [prompts("blocks-verify") if message.get("verify") else _shown(message, call) for message, call in run]
         last = run[-1][0]
         if is_prompt(last):
             task = text_of(last)[-MAX_REPEATED:]
@@ -35,7 +35,7 @@ def retold(messages: list[Message], prompts: Prompts) -> list[Message]:
     return turns
 
 
-def _with_calls(messages: list[Message]) -> Iterator[tuple[Message, Call | None]]:
+def with_calls(messages: list[Message]) -> Iterator[tuple[Message, Call | None]]:
     """Each message, and the call that it answers."""
     calls: dict[str, Call] = {}
     for message in messages:

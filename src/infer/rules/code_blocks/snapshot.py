@@ -12,6 +12,7 @@ from infer.rules.code_blocks.blocks import NAME
 
 MAX_WALKED = 2000
 MAX_LISTED = 30
+LEFT_EMPTY = "Left empty"
 SKIPPED = (*NOT_SEARCHED, "__pycache__", ".infer")
 
 
@@ -20,7 +21,7 @@ class Stamp(NamedTuple):
     modified: int
 
 
-class Folder:
+class Snapshot:
     def __init__(self, ctx: Context) -> None:
         walked = list(islice(_walk(ctx.use(Boundary.of), ctx.use(Boundary.of).workspace), MAX_WALKED))
         self.is_whole = len(walked) < MAX_WALKED
@@ -33,7 +34,7 @@ class Folder:
     def listing(self) -> str:
         """Files, and folders that have none."""
         parents = {os.path.dirname(path.rstrip("/")) + "/" for path in self.stamps}
-        return listed(path for path in self.stamps if path not in parents)
+        return _listed(path for path in self.stamps if path not in parents)
 
     def named_in(self, text: str) -> list[str]:
         """The files whose path stands in the text, or else whose name does."""
@@ -41,17 +42,21 @@ class Folder:
         names = {os.path.basename(word) for word in words - self.stamps.keys()}
         return [path for path in self.files if path in words or os.path.basename(path) in names]
 
-    def changes_since(self, before: "Folder") -> tuple[list[str], str]:
+    def changes_since(self, before: "Snapshot") -> tuple[list[str], str]:
         """The paths that were written, and a report for the model. Both are empty where it cannot be known."""
         if not (self.is_whole and before.is_whole):
             return [], ""
         written = [path for path, stamp in self.stamps.items() if before.stamps.get(path) != stamp]
-        lists = {"Written": written, "Removed": [path for path in before.stamps if path not in self.stamps]}
-        report = "\n".join(f"[{verb}: {listed(paths)}]" for verb, paths in lists.items() if paths)
+        lists = {
+            "Written": written,
+            "Removed": [path for path in before.stamps if path not in self.stamps],
+            LEFT_EMPTY: [path for path in written if not path.endswith("/") and self.stamps[path].size <= 1],
+        }
+        report = "\n".join(f"[{verb}: {_listed(paths)}]" for verb, paths in lists.items() if paths)
         return written, report or "[No file changed.]"
 
 
-def listed(paths: Iterable[str]) -> str:
+def _listed(paths: Iterable[str]) -> str:
     names = list(paths)
     return ", ".join(names[:MAX_LISTED]) + f" and {len(names) - MAX_LISTED} more" * (len(names) > MAX_LISTED)
 

@@ -1,0 +1,52 @@
+"""How a turn has gone so far. A small model says that it is done whatever happened, so this is the judge."""
+
+from typing import NamedTuple
+
+from infer.core.context import Context
+from infer.core.errors import LimitReached
+from infer.core.messages import Call, text_of
+from infer.rules.code_blocks.snapshot import LEFT_EMPTY
+from infer.rules.code_blocks.transcript import with_calls
+
+MAX_FAILURES = 4
+NETWORK_ADVICE = 'escalate: "network"'
+
+
+class Step(NamedTuple):
+    call: Call
+    said: str
+    has_failed: bool
+
+
+def steps_of(ctx: Context) -> list[Step]:
+    """The turn's commands and writes."""
+    results = ((call, result) for result, call in with_calls(ctx.log.turn()) if call and call.name != "read")
+    return [Step(call, text_of(result), bool(result.get("error"))) for call, result in results]
+
+
+def stop_if_stuck(steps: list[Step]) -> None:
+    if sum(step.has_failed for step in steps[-MAX_FAILURES:]) == MAX_FAILURES:
+        raise LimitReached(f"Stopped, as the last {MAX_FAILURES} steps failed. Try a smaller task, or a larger model.")
+
+
+def as_next(steps: list[Step], call: Call) -> Call | None:
+    """The same call again is a report that quotes it, or a second try, with the network if that was advised."""
+    if not steps or not call.arguments.items() <= steps[-1].call.arguments.items():
+        return call
+    if not steps[-1].has_failed:
+        return None
+    return Call.of(call.name, **call.arguments, escalate="network") if NETWORK_ADVICE in steps[-1].said else call
+
+
+def advice_on(ctx: Context) -> str:
+    """Why the model should go on; empty if its task may be done. A mere doubt is raised once."""
+    if not (steps := steps_of(ctx)):
+        return ctx.prompts("blocks-nothing-done")
+    if steps[-1].has_failed:
+        return ctx.prompts("blocks-still-failing")
+    latest = {step.call.arguments.get("command"): step for step in steps}
+    doubts = [ctx.prompts("blocks-left-empty")] if LEFT_EMPTY in steps[-1].said else []
+    if failed := [command for command, step in latest.items() if command and step.has_failed]:
+        doubts.append(ctx.prompts("blocks-failed-earlier", command=failed[-1]))
+    raised = {text_of(entry) for entry in ctx.log.turn() if entry.get("hidden")}
+    return next((doubt for doubt in doubts if doubt not in raised), "")
