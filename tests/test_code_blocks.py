@@ -133,12 +133,14 @@ def test_each_request_extends_the_last(infer, model, calc):
         ([], "Nothing has been done yet"),
         ([block("false")], "The last step failed"),
         ([block("grep x /dev/null | sort > found.txt")], "left a file empty"),
+        ([block("echo x > other.txt")], "The task names out.txt, which does not exist"),
+        ([block("sed s/a/b/ out.txt || true")], "No file has changed yet"),
         ([block("cp /etc/passwd new/"), block("mkdir new")], "has not run since:\ncp /etc/passwd new/"),
     ],
 )
 def test_a_claim_to_be_done_is_doubted(infer, model, steps, advice):
     model.play(*steps, "It is done.")
-    infer("agent", "go")
+    infer("agent", "write out.txt")
     assert advice in told(model, len(steps) + 1)
 
 

@@ -12,7 +12,7 @@ from infer.rules.code_blocks.snapshot import Snapshot
 from infer.rules.code_blocks.steps import advice_on, as_next, steps_of, stop_if_stuck
 from infer.rules.code_blocks.transcript import retold
 
-MAX_NUDGES = 2
+MAX_NUDGES = 3
 
 
 class Guide(Rule):
@@ -27,8 +27,8 @@ class Guide(Rule):
         for _ in range(MAX_NUDGES):
             if not (advice := self._advice(ctx)):
                 break
-            reply = proceed(nudge(advice))
-            answer = reply if steps_of(ctx) else answer  # the task may have been a question
+            taken, reply = len(steps_of(ctx)), proceed(nudge(advice))
+            answer = reply if len(steps_of(ctx)) > taken else answer  # or the doubt was needless
         return answer
 
     def around_request(self, ctx: Context, request: Request, proceed: SendRequest) -> Message:

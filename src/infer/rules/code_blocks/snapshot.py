@@ -13,6 +13,7 @@ from infer.rules.code_blocks.blocks import NAME
 MAX_WALKED = 2000
 MAX_LISTED = 30
 LEFT_EMPTY = "Left empty"
+UNCHANGED = "[No file changed.]"
 SKIPPED = (*NOT_SEARCHED, "__pycache__", ".infer")
 
 
@@ -53,7 +54,7 @@ class Snapshot:
             LEFT_EMPTY: [path for path in written if not path.endswith("/") and self.stamps[path].size <= 1],
         }
         report = "\n".join(f"[{verb}: {_listed(paths)}]" for verb, paths in lists.items() if paths)
-        return written, report or "[No file changed.]"
+        return written, report or UNCHANGED
 
 
 def _listed(paths: Iterable[str]) -> str:

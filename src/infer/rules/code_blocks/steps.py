@@ -1,14 +1,17 @@
 """How a turn has gone so far. A small model says that it is done whatever happened, so this is the judge."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from infer.core.context import Context
 from infer.core.errors import LimitReached
 from infer.core.messages import Call, text_of
-from infer.rules.code_blocks.snapshot import LEFT_EMPTY
+from infer.rules.code_blocks.snapshot import LEFT_EMPTY, UNCHANGED, Snapshot
 from infer.rules.code_blocks.transcript import with_calls
 
 MAX_FAILURES = 4
+FILE_NAME = re.compile(r"(?<![\w/~])\w[\w./-]*\.(?:csv|gz|json|md|py|sh|txt|zip)\b")
 NETWORK_ADVICE = 'escalate: "network"'
 
 
@@ -44,9 +47,19 @@ def advice_on(ctx: Context) -> str:
         return ctx.prompts("blocks-nothing-done")
     if steps[-1].has_failed:
         return ctx.prompts("blocks-still-failing")
-    latest = {step.call.arguments.get("command"): step for step in steps}
-    doubts = [ctx.prompts("blocks-left-empty")] if LEFT_EMPTY in steps[-1].said else []
-    if failed := [command for command, step in latest.items() if command and step.has_failed]:
-        doubts.append(ctx.prompts("blocks-failed-earlier", command=failed[-1]))
     raised = {text_of(entry) for entry in ctx.log.turn() if entry.get("hidden")}
-    return next((doubt for doubt in doubts if doubt not in raised), "")
+    return next((doubt for doubt in _doubts(ctx, steps) if doubt not in raised), "")
+
+
+def _doubts(ctx: Context, steps: list[Step]) -> Iterator[str]:
+    if LEFT_EMPTY in steps[-1].said:
+        yield ctx.prompts("blocks-left-empty")
+    latest = {step.call.arguments.get("command", ""): step for step in steps}
+    if failed := [command for command, step in latest.items() if command and step.has_failed]:
+        yield ctx.prompts("blocks-failed-earlier", command=failed[-1])
+    snapshot = Snapshot(ctx)
+    for path in FILE_NAME.findall(text_of(ctx.log.turn()[0])) if snapshot.is_whole else ():
+        if not snapshot.named_in(path) and not any(path in step.said for step in steps):
+            yield ctx.prompts("blocks-missing", path=path)
+    if all(UNCHANGED in step.said for step in steps) and not any("git " in command for command in latest):
+        yield ctx.prompts("blocks-unchanged")
