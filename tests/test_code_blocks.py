@@ -83,7 +83,7 @@ def test_a_script_that_uses_a_file_does_not_replace_it(infer, model, workspace):
     source = write(workspace / "one.py", "def one():\n    return 1\n")
     model.play(block("from one import one\n\nprint(one() + 41)", "python"), "It works.")
     infer("agent", "check one in one.py")
-    assert (source.read_text(), told(model)[:3]) == ("def one():\n    return 1\n", "42\n")
+    assert (source.read_text(), told(model, 1)[:3]) == ("def one():\n    return 1\n", "42\n")
 
 
 def test_a_file_that_the_reply_cut_off_is_not_saved(infer, model, calc):

@@ -24,7 +24,7 @@ class Fragment(NamedTuple):
 
 def meaning_of(ctx: Context, block: Block, runs_scripts: bool) -> Call | Fragment | None:
     code, task = block.code.strip(), text_of(ctx.log.turn()[0])
-    if not code:
+    if not code or (not block.label and all(line.startswith("#") for line in _lines(code))):
         return None
     if block.is_command:
         return Call.of("bash", command=f"set -e\n{code}" if "\n" in code else code)
