@@ -6,7 +6,6 @@ import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from fnmatch import fnmatch
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -24,7 +23,9 @@ from infer.models.local.server import serve
 def main():
     options = _parser().parse_args()
     agents = dict(_named(each) for each in options.agents)
-    tasks = [task for task in tasks_of(options.set or SETS) if fnmatch(task.name, options.only)]
+    tasks = [task for task in tasks_of(options.set or SETS) if task.name in (options.only or [task.name])]
+    if not tasks:
+        sys.exit("No task has that name. The names are in evaluation/tasks/.")
     model, allowance = _model(options), Allowance(options.requests, options.output, options.seconds)
     plan = [(name, task) for _ in range(options.repeats) for name in agents for task in tasks]
     with ThreadPoolExecutor(options.jobs) as pool, open(options.record, "a") as record:
@@ -92,7 +93,7 @@ def _parser():
         help="where an agent is installed",
     )
     add("--set", choices=SETS, action="append", help="default: both")
-    add("--only", default="*", metavar="PATTERN", help="the tasks with such a name")
+    add("--only", action="append", metavar="TASK", help="default: all")
     add("--repeats", type=int, default=1)
     add("--jobs", type=int, default=1, help="tasks at once; more than one spoils the times")
     add("--requests", type=int, default=12, help="allowed for each task (default: %(default)s)")

@@ -135,12 +135,14 @@ def test_each_request_extends_the_last(infer, model, calc):
         ([block("grep x /dev/null | sort > found.txt")], "left a file empty"),
         ([block("echo x > other.txt")], "The task names out.txt, which does not exist"),
         ([block("sed s/a/b/ out.txt || true")], "No file has changed yet"),
+        ([f"File: out.txt\n{block('1', '')}"], "to check your work:\n```bash\npython3 check.py\n```"),
         ([block("cp /etc/passwd new/"), block("mkdir new")], "has not run since:\ncp /etc/passwd new/"),
     ],
 )
-def test_a_claim_to_be_done_is_doubted(infer, model, steps, advice):
+def test_a_claim_to_be_done_is_doubted(infer, model, workspace, steps, advice):
+    write(workspace / "check.py", "")
     model.play(*steps, "It is done.")
-    infer("agent", "write out.txt")
+    infer("agent", "write out.txt for python3 check.py")
     assert advice in told(model, len(steps) + 1)
 
 

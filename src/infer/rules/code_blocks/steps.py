@@ -12,6 +12,7 @@ from infer.rules.code_blocks.transcript import with_calls
 
 MAX_FAILURES = 4
 FILE_NAME = re.compile(r"(?<![\w/~])\w[\w./-]*\.(?:csv|gz|json|md|py|sh|txt|zip)\b")
+COMMAND = re.compile(r"\b(?:python3?|pytest|bash|sh|node) [\w./-]+\.(?:py|sh|js)\b")
 NETWORK_ADVICE = 'escalate: "network"'
 
 
@@ -57,8 +58,10 @@ def _doubts(ctx: Context, steps: list[Step]) -> Iterator[str]:
     latest = {step.call.arguments.get("command", ""): step for step in steps}
     if failed := [command for command, step in latest.items() if command and step.has_failed]:
         yield ctx.prompts("blocks-failed-earlier", command=failed[-1])
-    snapshot = Snapshot(ctx)
-    for path in FILE_NAME.findall(text_of(ctx.log.turn()[0])) if snapshot.is_whole else ():
+    snapshot, task = Snapshot(ctx), text_of(ctx.log.turn()[0])
+    if steps[-1].call.name == "write" and (named := COMMAND.search(task)):
+        yield ctx.prompts("blocks-unchecked", command=named[0])
+    for path in FILE_NAME.findall(task) if snapshot.is_whole else ():
         if not snapshot.named_in(path) and not any(path in step.said for step in steps):
             yield ctx.prompts("blocks-missing", path=path)
     if all(UNCHANGED in step.said for step in steps) and not any("git " in command for command in latest):
