@@ -5,6 +5,7 @@ import itertools
 import marshal
 import os
 import stat
+import subprocess
 import sys
 import threading
 from collections.abc import Mapping
@@ -34,8 +35,10 @@ class Sandbox:
         command = [*launch.wrapper, os.path.realpath(sys.executable), "-I", "-S", "-c", SUPERVISOR, IMPORT_ROOT]
         self._control, far = _socket.socketpair()
         try:
-            streams = [(os.POSIX_SPAWN_DUP2, far.fileno(), stream) for stream in (0, 1, 2)]
-            self._pid = os.posix_spawn(command[0], command, {"LC_ALL": "C"}, file_actions=streams, setsid=True)
+            end = far.fileno()
+            self._process = subprocess.Popen(  # not os.posix_spawn, whose `setsid` conda's Python lacks
+                command, stdin=end, stdout=end, stderr=end, env={"LC_ALL": "C"}, start_new_session=True
+            )
         finally:
             far.close()
         with suppress(OSError):  # if it has failed already, `wait_until_ready` gets the reason
@@ -92,7 +95,7 @@ class Sandbox:
         self.closed = True
         self._control.close()
         self._remove_mount_points()
-        reaper = threading.Thread(target=self._reap, daemon=True)
+        reaper = threading.Thread(target=self._process.wait, daemon=True)
         reaper.start()
         reaper.join(START_SECONDS if wait else 0)
 
@@ -102,10 +105,6 @@ class Sandbox:
             with suppress(OSError):
                 if (status := os.lstat(path)).st_mode == MOUNT_POINT and not status.st_size:
                     os.unlink(path)
-
-    def _reap(self) -> None:
-        with suppress(ChildProcessError):
-            os.waitpid(self._pid, 0)
 
 
 def _send(channel: _socket.socket, value: tuple[object, ...]) -> None:

@@ -8,7 +8,7 @@ SIGSTOP = 19 if sys.platform == "linux" else 17
 
 
 def end_tree(leader: int, mark: str) -> None:
-    """A daemon has left the session and lost its parent, but still carries `mark` in its environment."""
+    """A daemon has left the group and lost its parent, but still carries `mark` in its environment."""
     _kill(-leader, SIGSTOP)  # or the shell could see its child die first, and go on to its next command
     _end_descendants(leader, mark.encode())
     _kill(-leader)
@@ -29,14 +29,14 @@ def _end_descendants(leader: int, mark: bytes) -> None:
 
 
 def _family(leader: int, mark: bytes) -> set[int]:
-    parents, sessions = {}, {}
+    parents, groups = {}, {}
     for name in os.listdir("/proc") if sys.platform == "linux" else ():
         if name.isdigit() and (fields := _read(f"/proc/{name}/stat").rpartition(b")")[2].split()):
-            parents[int(name)], sessions[int(name)] = int(fields[1]), int(fields[3])
+            parents[int(name)], groups[int(name)] = int(fields[1]), int(fields[2])
     ours = _with_children({os.getpid()}, parents)
     if not mark:
         return ours
-    marked = {pid for pid in ours if sessions.get(pid) == leader or mark in _read(f"/proc/{pid}/environ").split(b"\0")}
+    marked = {pid for pid in ours if groups.get(pid) == leader or mark in _read(f"/proc/{pid}/environ").split(b"\0")}
     return _with_children(marked, parents)
 
 

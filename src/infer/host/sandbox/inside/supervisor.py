@@ -89,7 +89,7 @@ class Supervisor:
             words,
             env,
             file_actions=[(os.POSIX_SPAWN_DUP2, *pair) for pair in ((self.nothing, 0), (output, 1), (output, 2))],
-            setsid=True,
+            setpgroup=0,  # our session has no terminal already, and a Python built for an old glibc lacks `setsid`
             setsigdef=(_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ),
         )
 
