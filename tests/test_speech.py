@@ -2,10 +2,16 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from array import array
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from packaging.requirements import Requirement
 
+from infer.core.errors import InferError
+from infer.host import extras
 from infer.host.files.attachments import is_audio
 from infer.host.speech.microphone import until_silence
 from support.command import need, wait_until, write
@@ -40,7 +46,13 @@ def clip(tmp_path_factory):
 
 
 @pytest.fixture
-def whisper(infer):
+def voice_extra():
+    if python := extras.unmet_python("voice"):
+        pytest.skip(f"the voice extra needs {python}")
+
+
+@pytest.fixture
+def whisper(infer, voice_extra):
     infer.env |= NETWORK | {"INFER_SPEECH_TO_TEXT_ENABLED": "true", "INFER_SPEECH_TO_TEXT_MODELS_DIR": str(MODELS)}
     infer.env |= {"no_proxy": "127.0.0.1", "INFER_SPEECH_TO_TEXT_SILENCE_TIMEOUT": "0.6"}
 
@@ -82,6 +94,17 @@ def test_audio_while_it_is_off_names_the_setting(infer, model, clip, phone):
     phone.send_file("voice", clip.read_bytes())
     phone.wait_for("speech_to_text.enabled")
     assert not model.requests
+
+
+@pytest.mark.parametrize(("minor", "remedy"), [(14, r"pip install '\.\[voice\]'"), (15, r"Python 3\.14 or older")])
+def test_a_missing_extra_suggests_pip_only_where_pip_installs_it(monkeypatch, minor, remedy):
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    marker = Requirement(project["optional-dependencies"]["voice"][0]).marker
+    assert marker.evaluate({"python_version": f"3.{minor}"}) == ("pip" in remedy)
+    monkeypatch.setitem(extras.EXTRAS, "voice", "an_absent_module")
+    monkeypatch.setattr(extras, "sys", SimpleNamespace(version_info=(3, minor, 1)))
+    with pytest.raises(InferError, match=remedy):
+        extras.require("voice", "Speech to text")
 
 
 def test_a_batch_refuses_audio_rather_than_drop_it(infer, clip):
@@ -135,7 +158,7 @@ def test_damage_silence_and_slowness_each_get_one_line(infer, model, whisper, cl
     assert not model.requests
 
 
-def test_the_download_shows_progress_resumes_and_happens_once(infer, clip):
+def test_the_download_shows_progress_resumes_and_happens_once(infer, voice_extra, clip):
     hub = Hub()
     hub.files, hub.stall_at = {"model.bin": bytes(25 << 20)}, 21 << 20
     infer.env |= {"HF_ENDPOINT": hub.url, "INFER_SPEECH_TO_TEXT_ENABLED": "true"}

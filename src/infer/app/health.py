@@ -28,11 +28,7 @@ def check_all(settings: Settings) -> Iterator[Check]:
     except InferError as error:
         yield Check("provider", False, str(error))
     yield _sandbox(settings)
-    missing = [extra for extra in extras.EXTRAS if not extras.is_installed(extra)]
-    detail = ", ".join(extra for extra in extras.EXTRAS if extra not in missing) or "none installed"
-    yield Check(
-        "extras", True, detail + f". For {', '.join(missing)}: {extras.install_command('all')}." * bool(missing)
-    )
+    yield _extras()
 
 
 def _settings(settings: Settings) -> Check:
@@ -77,3 +73,12 @@ def _sandbox(settings: Settings) -> Check:
     if backend := find_backend(settings):
         return Check("sandbox", True, f"{backend.name}, {'with' if settings['sandbox.network'] else 'without'} network")
     return Check("sandbox", False, f"None works here. {REMEDY}")
+
+
+def _extras() -> Check:
+    missing = {extra: extras.unmet_python(extra) for extra in extras.EXTRAS if not extras.is_installed(extra)}
+    detail = ", ".join(extra for extra in extras.EXTRAS if extra not in missing) or "none installed"
+    remedies = [f"For {extra}: {python}." for extra, python in missing.items() if python]
+    if installable := [extra for extra, python in missing.items() if not python]:
+        remedies.insert(0, f"For {', '.join(installable)}: {extras.install_command('all')}.")
+    return Check("extras", True, f"{detail}. {' '.join(remedies)}" if remedies else detail)
