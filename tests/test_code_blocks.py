@@ -76,7 +76,7 @@ def test_a_fragment_never_replaces_a_file(infer, model, calc):
     model.play(fragment, f"File: calc.py\n{fragment}", "I give up.")
     infer("agent", "fix add in calc.py")
     assert calc.read_text() == CALC
-    assert "calc.py would lose double" in told(model)
+    assert all("calc.py would lose double" in told(model, request) for request in (1, 2))
 
 
 def test_a_script_that_uses_a_file_does_not_replace_it(infer, model, workspace):
@@ -189,3 +189,105 @@ def test_it_is_the_default_only_for_the_small_model_with_the_usual_tools(infer, 
     infer("agent", "go", env=env)
     assert ("bash" not in model.requests[0].tool_names) == in_blocks
     assert ("schedule" in model.requests[0].tool_names) == has_own_tool
+
+
+LONG = CALC.replace("    return 2 * a", "    b = a\n    b += a\n    return b")
+DIFF = " def add(a, b):\n-    return a - b\n+    return a + b\n def double(a):\n     return 2 * a"
+FILES = {
+    "calc.py": CALC,
+    "long.py": LONG,
+    "one.py": "def one():\n    return 1\n",
+    "fruit.txt": "pear\nfig\nfig\nkiwi\n",
+}
+FILES |= {"clean.sh": "#!/bin/sh\nrm fruit.txt\n", "wide.txt": f"a\nb\n{'c' * 2001}\n"}
+FILES |= {"dos.py": "\ufeffx = 1\r\ny = 2\r\nz = 3\r\n", "d.json": '{\n"a": 1\n}\n'}
+
+
+def contents(workspace):
+    return {path.name: path.read_bytes().decode() for path in workspace.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("task", "reply"),
+    [
+        ("fix long.py", f"File: long.py\n{block(FIXED.replace('return 2 * a', '# ... rest unchanged'), 'python')}"),
+        ("fix long.py", f"File: long.py\n{block(FIXED.replace('return 2 * a', '...'), 'python')}"),
+        ("fix wide.txt", "File: wide.txt\n" + block(f"A\nb\n{'c' * 2000} [The line goes on.]", "")),
+        ("add two to one.py, like one", block("def two():\n    return 2", "python")),
+        ("fix calc.py", block(DIFF, "diff")),
+        ("fix calc.py", f"File: calc.py\n```python\n{FIXED}\nFile: new.py\n{block('x = 1', 'python')}"),
+        ("sort fruit.txt for me to see", block("fig\nkiwi\npear", "")),
+        ("look at dos.py", block("x = 1\ny = 2", "python")),
+        ("count the keys of d.json, as JSON", block('{\n"keys": 1\n}', "json")),
+        ("list the code", block("new.py\nold.py", "")),
+        ("set up logging", block("file: out.log\nlevel: info", "yaml")),
+        ("How do I delete the text files?", block("rm *.txt")),
+        ("What is wrong with calc.py?", block(FIXED, "python")),
+        ("Why is clean.sh dangerous?", block("rm fruit.txt")),
+        ("review clean.sh", f"clean.sh has this line:\n{block('rm fruit.txt')}"),
+        ("work it out", block('print("""\nPYTHON\ntouch escaped\n""")', "python")),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_examples_quotations_and_parts_change_nothing(infer, model, workspace, task, reply):
+    for name, text in FILES.items():
+        write(workspace / name, text)
+    model.play(reply)
+    infer("agent", task)
+    assert contents(workspace) == FILES
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "path", "text"),
+    [
+        ("list it", "File: list.txt\n" + block("calc.py\nb.py", ""), "list.txt", "calc.py\nb.py\n"),
+        ("go", "File: new.py (the first version)\n" + block("x = 1", "python"), "new.py", "x = 1\n"),
+        ("go", "File: new.py is as follows\n" + block("x = 1", "python"), "new.py", "x = 1\n"),
+        ("go", "File: my notes.txt\n" + block("x", ""), "my notes.txt", "x\n"),
+        ("copy calc.py, fixed", f"Here is fixed.py:\n{block(FIXED, 'python')}", "fixed.py", FIXED),
+        (
+            "go",
+            "File: a.md\n" + block("Run:\n```\nmake\n```\nEnd.", "markdown"),
+            "a.md",
+            "Run:\n```\nmake\n```\nEnd.\n",
+        ),
+        ("How many lines has calc.py?", block("wc -l < calc.py > count"), "count", "6\n"),
+        ("Why is it wrong? Can you fix it?", f"File: b.py\n{block('b = 1', 'python')}", "b.py", "b = 1\n"),
+        ("How do I make a file? Do it.", block("echo x > made"), "made", "x\n"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_only_the_file_that_is_meant_is_written(infer, model, calc, workspace, task, reply, path, text):
+    model.play(reply)
+    infer("agent", task)
+    assert contents(workspace) == {"calc.py": CALC, path: text}
+
+
+def test_a_second_version_that_was_cut_off_is_not_saved(infer, model, calc):
+    whole = f"File: calc.py\n{block(FIXED, 'python')}\nFile: b.py\n{block('b = 1', 'python')}\n"
+    model.play(Reply(f"{whole}File: calc.py\n```python\n{FIXED}\ndef half(", finish="length"))
+    infer("agent", "extend calc.py")
+    assert "half" not in calc.read_text()
+
+
+@pytest.mark.parametrize("path", ["my calc.py", "src/deep/calc.py"])
+def test_a_named_file_is_changed_in_a_large_workspace_and_keeps_its_line_ends(infer, model, workspace, path):
+    for number in range(2000):
+        write(workspace / f"pile/{number}", "x")
+    file = write(workspace / path, "\ufeff" + CALC.replace("\n", "\r\n"))
+    model.play(block(FIXED, "python"))
+    infer("agent", f"fix {path}")
+    assert file.read_bytes().decode() == "\ufeff" + FIXED.replace("\n", "\r\n")
+
+
+def test_a_secret_is_not_cut_in_half_when_the_task_is_repeated(infer, model):
+    secret = "s3cr3t-0123456789-abcdefghijklmnop"
+    model.play(block("true"))
+    infer("agent", f"use {secret} {'x' * 379}", env={"MY_TOKEN": secret})
+    assert secret[-15:] not in json.dumps(model.requests[-1].messages)
+
+
+def test_a_file_with_blocks_is_shown_in_a_longer_fence(infer, model, workspace):
+    write(workspace / "a.md", block("make"))
+    infer("agent", "extend a.md")
+    assert f"File: a.md\n````md\n{block('make')}\n````" in told(model, 0)

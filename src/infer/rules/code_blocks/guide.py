@@ -10,6 +10,7 @@ from infer.rules.code_blocks.meaning import Fragment, meaning_of
 from infer.rules.code_blocks.read_ahead import ReadAhead
 from infer.rules.code_blocks.snapshot import Snapshot
 from infer.rules.code_blocks.steps import advice_on, as_next, steps_of, stop_if_stuck
+from infer.rules.code_blocks.task import is_question, task_of
 from infer.rules.code_blocks.transcript import retold
 
 MAX_NUDGES = 3
@@ -38,7 +39,7 @@ class Guide(Rule):
         written, self._written, self._fragment = self._written, [], None
         self._read_ahead.before_step(ctx, written)
         system = "\n\n".join(filter(None, [ctx.prompts("blocks"), request.system]))
-        reply = proceed(request._replace(system=system, messages=retold(request.messages, ctx.prompts), tools=()))
+        reply = proceed(request._replace(system=system, messages=retold(ctx, request.messages), tools=()))
         return self._with_calls(ctx, reply) if request.tools else reply
 
     def around_call(self, ctx: Context, invocation: Invocation, proceed: RunCall) -> Result:
@@ -50,7 +51,9 @@ class Guide(Rule):
         return result._replace(text=f"{result.text}\n{report}".rstrip())
 
     def _advice(self, ctx: Context) -> str:
-        if self._is_watched or ctx.mode == "plan" or any("refused" in entry for entry in ctx.log.turn()):
+        if self._is_watched or ctx.mode == "plan" or is_question(task_of(ctx)):
+            return ""
+        if any("refused" in entry for entry in ctx.log.turn()):
             return ""
         if self._fragment:
             return ctx.prompts("blocks-fragment", **self._fragment._asdict())
@@ -65,7 +68,9 @@ class Guide(Rule):
             if isinstance(meaning, Fragment):
                 self._fragment = meaning
             elif meaning and (call := as_next(steps_of(ctx), meaning)):
-                calls[call.arguments.get("path", "")], last = call, block
+                path = call.arguments.get("path", "")
+                calls.pop(path, None)  # the one that may be cut off must come last
+                calls[path], last = call, block
                 if call.name == "bash":
                     break
         if not last:

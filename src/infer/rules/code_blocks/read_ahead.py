@@ -21,8 +21,9 @@ class ReadAhead:
 
     def before_step(self, ctx: Context, changed: list[str]) -> None:
         """Reads what a new task or an error names, and what the last command `changed`."""
-        turn, folder = ctx.log.turn(), Snapshot(ctx)
+        turn = ctx.log.turn()
         last = turn[-1]
+        folder = Snapshot(ctx, about=text_of(last if "error" in last else turn[0]))
         if self._basis != (ctx.log, ctx.log.rewritten_at):
             self._basis, self._shown = (ctx.log, ctx.log.rewritten_at), {}
         if not any(entry["role"] == "assistant" for entry in turn):

@@ -23,9 +23,14 @@ class Stamp(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, ctx: Context) -> None:
-        walked = list(islice(_walk(ctx.use(Boundary.of), ctx.use(Boundary.of).workspace), MAX_WALKED))
+    def __init__(self, ctx: Context, about: str = "") -> None:
+        """The paths that stand in `about` are included even in a workspace too large to walk."""
+        boundary = ctx.use(Boundary.of)
+        walked = list(islice(_walk(boundary), MAX_WALKED))
         self.is_whole = len(walked) < MAX_WALKED
+        if not self.is_whole:
+            paths = (path for path in _words(about) if _is_plain(boundary, path))
+            walked += filter(None, (_stamped(boundary, path) for path in paths))
         self.stamps = dict(walked)  # by relative path; a folder's ends in a slash
 
     @property
@@ -39,7 +44,7 @@ class Snapshot:
 
     def named_in(self, text: str) -> list[str]:
         """The files whose path stands in the text, or else whose name does."""
-        words = {word.removeprefix("./") for word in NAME.findall(text)}
+        words = _words(text) | {path for path in self.files if not NAME.fullmatch(path) and path in text}
         names = {os.path.basename(word) for word in words - self.stamps.keys()}
         return [path for path in self.files if path in words or os.path.basename(path) in names]
 
@@ -62,20 +67,36 @@ def _listed(paths: Iterable[str]) -> str:
     return ", ".join(names[:MAX_LISTED]) + f" and {len(names) - MAX_LISTED} more" * (len(names) > MAX_LISTED)
 
 
-def _walk(boundary: Boundary, top: str) -> Iterator[tuple[str, Stamp]]:
-    """Shallow paths first. Links are left out, as they may lead anywhere."""
+def _words(text: str) -> set[str]:
+    return {word.removeprefix("./") for word in NAME.findall(text)}
+
+
+def _is_plain(boundary: Boundary, path: str) -> bool:
+    """Whether it lies in the workspace, with no link on the way."""
+    return os.path.realpath(full := f"{boundary.workspace}/{path}") == full
+
+
+def _walk(boundary: Boundary) -> Iterator[tuple[str, Stamp]]:
+    """Shallow paths first."""
     folders = [""]
     for folder in folders:
         try:
-            entries = sorted((entry.name, entry.stat(follow_symlinks=False)) for entry in os.scandir(f"{top}/{folder}"))
+            names = sorted(os.listdir(f"{boundary.workspace}/{folder}"))
         except OSError:
             continue
-        for name, status in entries:
-            path = folder + name
-            if name in SKIPPED or boundary.access(f"{top}/{path}") == HIDDEN:
-                continue
-            if stat.S_ISDIR(status.st_mode):
-                folders.append(f"{path}/")
-                yield folders[-1], Stamp(0, 0)
-            elif stat.S_ISREG(status.st_mode):
-                yield path, Stamp(status.st_size, status.st_mtime_ns)
+        for path, stamp in filter(None, (_stamped(boundary, folder + name) for name in names if name not in SKIPPED)):
+            folders += [path] * path.endswith("/")
+            yield path, stamp
+
+
+def _stamped(boundary: Boundary, path: str) -> tuple[str, Stamp] | None:
+    """Links are left out, as they may lead anywhere."""
+    try:
+        status = os.lstat(full := f"{boundary.workspace}/{path}")
+    except OSError:
+        return None
+    if boundary.access(full) == HIDDEN:
+        return None
+    if stat.S_ISDIR(status.st_mode):
+        return f"{path}/", Stamp(0, 0)
+    return (path, Stamp(status.st_size, status.st_mtime_ns)) if stat.S_ISREG(status.st_mode) else None

@@ -8,6 +8,7 @@ from infer.core.context import Context
 from infer.core.errors import LimitReached
 from infer.core.messages import Call, text_of
 from infer.rules.code_blocks.snapshot import LEFT_EMPTY, UNCHANGED, Snapshot
+from infer.rules.code_blocks.task import task_of
 from infer.rules.code_blocks.transcript import with_calls
 
 MAX_FAILURES = 4
@@ -58,7 +59,7 @@ def _doubts(ctx: Context, steps: list[Step]) -> Iterator[str]:
     latest = {step.call.arguments.get("command", ""): step for step in steps}
     if failed := [command for command, step in latest.items() if command and step.has_failed]:
         yield ctx.prompts("blocks-failed-earlier", command=failed[-1])
-    snapshot, task = Snapshot(ctx), text_of(ctx.log.turn()[0])
+    snapshot, task = Snapshot(ctx), task_of(ctx)
     if steps[-1].call.name == "write" and (named := COMMAND.search(task)):
         yield ctx.prompts("blocks-unchecked", command=named[0])
     for path in FILE_NAME.findall(task) if snapshot.is_whole else ():

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 
-from infer.core.context import Prompts
+from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.log import is_prompt
 from infer.core.messages import Call, Message, calls_of, images_of, text_of, user
 from infer.host.editing.numbering import unnumbered
+from infer.host.secrets import Secrets
 from infer.rules.code_blocks.blocks import fenced
 
 MAX_REPEATED = 400  # characters from the end of the task
 
 
-def retold(messages: list[Message], prompts: Prompts) -> list[Message]:
-    turns, task = [], ""
+def retold(ctx: Context, messages: list[Message]) -> list[Message]:
+    turns, task, prompts = [], "", ctx.prompts
     for is_reply, group in groupby(with_calls(messages), key=lambda pair: _is_reply(pair[0])):
         run = list(group)
         if is_reply:
@@ -25,7 +26,7 @@ def retold(messages: list[Message], prompts: Prompts) -> list[Message]:
         parts = [prompts("blocks-verify") if message.get("verify") else _shown(message, call) for message, call in run]
         last = run[-1][0]
         if is_prompt(last):
-            task = text_of(last)[-MAX_REPEATED:]
+            task = ctx.use(Secrets).mask(text_of(last))[-MAX_REPEATED:]  # half a secret would not be known
             parts[-1] = prompts("blocks-task", task=parts[-1])
         elif last["role"] == "tool":
             has_failed = any(message.get("error") for message, _ in run)
