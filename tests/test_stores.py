@@ -70,6 +70,35 @@ def test_a_word_is_found_however_the_log_spells_it(opened, word):
     assert [summary.id for summary, _ in conversation.store.search([word])] == ["chat"]
 
 
+def test_every_store_finds_the_same_conversations_in_the_same_order(opened, monkeypatch):
+    monkeypatch.setattr("infer.host.conversations.databases.archive.SEARCHED_AT_ONCE", 2)
+    logs = {
+        "czech": ["ŽLUŤOUČKÝ kůň", "100% it's a_b [x] $1 ?"],
+        "odd": ["İstanbul 5\u212a Wa\u017fser STRAẞE \U00010400"],
+        "plain": ["istanbul 1000 axb nul\0byte", "Москва 東京"],
+        "escapes": [r"\305\275 a\nb"],
+        "last": ["KŮŇ"],
+    }
+    for name, lines in logs.items():
+        for line in lines:
+            opened(name).log.append(said(line))
+    expected = {
+        "kůň": ["last", "czech"],
+        "žluťoučký 100% IT'S [X] $1 ?": ["czech"],
+        "a_b": ["czech"],
+        "istanbul": ["plain", "odd"],
+        "İSTANBUL": ["plain", "odd"],
+        "5k wasser straße \U00010428": ["odd"],
+        "мОСКВА 東京 NUL\0B": ["plain"],
+        r"\305\275 A\NB": ["escapes"],
+        "ž": ["czech"],
+        "kůň istanbul": [],
+        "role": [],
+    }
+    store = opened("").store
+    assert {words: [summary.id for summary, _ in store.search(words.split())] for words in expected} == expected
+
+
 def test_users_are_kept_apart(infer, settings):
     infer.configure({"ann": {}, "bob": {}}, "users.yaml")
     ann, bob = (Conversation(settings, User(name, "UTC", {}), print, "chat") for name in ("ann", "bob"))

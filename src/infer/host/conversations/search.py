@@ -16,6 +16,7 @@ from infer.host.files.ripgrep import ripgrep
 
 MOST_NAMED = 500  # files on one command line
 AROUND = 30  # characters on each side of a match
+EVERY_I = "iI\u0130\u0131"  # with and without the dot: one letter to Python, but three to ripgrep
 SPEAKER = r'"role":\s*"(?:user|assistant|system)"'
 INTO_TEXT = r'"(?:content|text)":\s*"(?:[^"\\]|\\.)*'
 OPTIONS = ("--no-config", "--no-ignore", "--no-messages", "--max-depth=1", "--glob=[!.]*.jsonl", "--text", "-il0")
@@ -64,5 +65,6 @@ def _as_in_json(char: str) -> str:
     """A pattern for the character as infer writes it, and as programs that keep to ASCII do."""
     forms = {json.dumps(case)[1:-1] for case in (char, char.lower(), char.upper())} if not char.isascii() else set()
     forms.add(json.dumps(char, ensure_ascii=False)[1:-1].encode(errors="replace").decode())
+    forms.update(EVERY_I if char in EVERY_I else ())
     escaped = ("".join(each if each.isalnum() else f"\\x{{{ord(each):x}}}" for each in form) for form in sorted(forms))
     return f"(?:{'|'.join(escaped)})"

@@ -1,10 +1,9 @@
 """Conversations in any database. A turn holds its conversation by a lease, so a holder that dies frees it."""
 
-import json
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from infer.core.cancel import Cancel
@@ -14,6 +13,8 @@ from infer.host.conversations.contract import RawLog
 from infer.host.conversations.databases.database import Database
 from infer.host.conversations.file import WAITING, Seized, line_of, parse_entry
 from infer.host.conversations.summary import Summary, summaries
+
+SEARCHED_AT_ONCE = 200  # logs; Redis serves nobody else meanwhile
 
 
 class DatabaseArchive:
@@ -32,16 +33,19 @@ class DatabaseArchive:
         return self._database.all_keys()
 
     def latest(self, shelf: str, skip: int = 0, workspace: str = "") -> Iterator[Summary]:
-        return summaries(self._logs(shelf, skip), workspace)
+        return summaries(self._logs(shelf, self.ids(shelf)[skip:]), workspace)
 
     def mentioning(self, shelf: str, words: Sequence[str]) -> Iterator[RawLog]:
-        """Only infer writes here, so a word has one spelling, and most logs need no parsing."""
-        spellings = [json.dumps(word, ensure_ascii=False)[1:-1].casefold() for word in words]
-        for conversation in self.ids(shelf):
-            data = self._database.read(key := shelf + conversation)
-            text = data.decode(errors="replace").casefold()
-            if all(spelling in text for spelling in spellings) and (updated := self._database.updated(key)):
-                yield conversation, data, updated / 1e9
+        from infer.host.conversations.databases.needle import needle_for
+
+        needles = [needle_for(word) for word in sorted(words, key=len, reverse=True)]
+        ids = self.ids(shelf)
+        for start in range(0, len(ids), SEARCHED_AT_ONCE):
+            keys = [shelf + conversation for conversation in ids[start : start + SEARCHED_AT_ONCE]]
+            for needle in needles:
+                found = self._database.containing(keys, needle) if keys else set()
+                keys = [key for key in keys if key in found]
+            yield from self._logs(shelf, (key.removeprefix(shelf) for key in keys))
 
     def prepare(self, key: str) -> None:
         """The tables were made when the database was opened."""
@@ -54,8 +58,8 @@ class DatabaseArchive:
             self._database.remove(subagents + child)
         self._database.remove(key)
 
-    def _logs(self, shelf: str, skip: int) -> Iterator[RawLog]:
-        for conversation in self.ids(shelf)[skip:]:
+    def _logs(self, shelf: str, ids: Iterable[str]) -> Iterator[RawLog]:
+        for conversation in ids:
             if updated := self._database.updated(shelf + conversation):
                 yield conversation, self._database.read(shelf + conversation), updated / 1e9
 

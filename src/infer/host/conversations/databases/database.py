@@ -1,9 +1,12 @@
 """The few operations that a database provides. Each is atomic, and leaves nothing locked if its caller is paused."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
 from infer.core.errors import InferError, UsageError
+
+if TYPE_CHECKING:
+    from infer.host.conversations.databases.needle import Needle
 
 TIMEOUT = 10  # seconds that a server gets to answer
 
@@ -24,6 +27,9 @@ class Database(Protocol):
     def all_keys(self) -> list[str]: ...
 
     def read(self, key: str) -> bytes: ...
+
+    def containing(self, keys: list[str], needle: "Needle") -> set[str]:
+        """Those of the keys whose logs have it."""
 
     def revision(self, key: str) -> int:
         """Differs after each append. 0 for a log without entries."""

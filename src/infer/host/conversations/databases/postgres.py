@@ -4,14 +4,18 @@ import atexit
 import select
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from queue import LifoQueue
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from infer.host.conversations.databases.database import unusable
 from infer.host.conversations.databases.sql import CONVERSATIONS, Sql
+
+if TYPE_CHECKING:
+    from infer.host.conversations.databases.needle import Needle
 
 CONNECTIONS = 8
 SPENDING = """
@@ -46,6 +50,14 @@ class Postgres(Sql):
         with self._connected() as connection:
             cursor = connection.execute(statement.replace("?", "%s"), values, binary=True)
             return cursor.fetchall() if cursor.description else []
+
+    def containing(self, keys: list[str], needle: "Needle") -> set[str]:
+        """Escaped bytes are ASCII, so the database's encoding and locale do not matter."""
+        given, text = "encode(?, 'escape')", """lower(encode(data, 'escape') COLLATE "C")"""
+        for _ in needle.folds:
+            text = f"replace({text}, {given}, {given})"
+        query = f"SELECT key FROM infer_entries WHERE key = ANY(?) AND strpos({text}, {given}) > 0"
+        return {key for (key,) in self.run(query, keys, *chain(*needle.folds.items()), needle.text)}
 
     def migrate(self) -> None:
         with self._connected() as connection, connection.transaction():

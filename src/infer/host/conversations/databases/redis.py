@@ -1,12 +1,16 @@
 """Redis. A log is a list, its state a hash, and a shelf a sorted set. Scripts make each change atomic."""
 
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from infer.host.conversations.databases.database import TIMEOUT, bad_url, check_url, shelf_of, unusable
+
+if TYPE_CHECKING:
+    from infer.host.conversations.databases.needle import Needle
 
 CONNECTIONS = 8
 PRELUDE = """
@@ -29,6 +33,20 @@ APPEND = """
     local revision = redis.call('INCR', revisions)
     redis.call('HSET', state, 'revision', revision)
     return revision
+"""
+# The forms to fold are not ASCII, so nothing in them is special to gsub. A plain find is far quicker than it.
+CONTAINING = """
+    local found = {}
+    for _, log in ipairs(KEYS) do
+        for _, data in ipairs(redis.call('LRANGE', log, 0, -1)) do
+            local text = data:lower()
+            for n = 2, #ARGV, 2 do
+                if text:find(ARGV[n], 1, true) then text = text:gsub(ARGV[n], ARGV[n + 1]) end
+            end
+            if text:find(ARGV[1], 1, true) then table.insert(found, log) break end
+        end
+    end
+    return found
 """
 
 
@@ -67,6 +85,11 @@ class Redis:
 
     def read(self, key: str) -> bytes:
         return b"".join(self._run("LRANGE", f"infer:log:{key}", 0, -1))
+
+    def containing(self, keys: list[str], needle: "Needle") -> set[str]:
+        logs = [f"infer:log:{key}" for key in keys]
+        found = self._run("EVAL", CONTAINING, len(logs), *logs, needle.text, *chain(*needle.folds.items()))
+        return {name.decode().removeprefix("infer:log:") for name in found}
 
     def revision(self, key: str) -> int:
         return int(self._run("HGET", f"infer:state:{key}", "revision") or 0)

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from infer.host.conversations.databases.database import unusable
 from infer.host.conversations.databases.sql import CONVERSATIONS, Sql
 from infer.host.files import make_private_folder
+
+if TYPE_CHECKING:
+    from infer.host.conversations.databases.needle import Needle
 
 
 class Sqlite(Sql):
@@ -28,6 +31,11 @@ class Sqlite(Sql):
     def run(self, statement: str, *values: Any) -> list[Any]:
         with self._connected() as connection:
             return connection.execute(statement, values).fetchall()
+
+    def containing(self, keys: list[str], needle: "Needle") -> set[str]:
+        query = f"SELECT key, data FROM infer_entries WHERE key IN ({', '.join('?' * len(keys))})"
+        with self._connected() as connection:
+            return {key for key, data in connection.execute(query, keys) if needle.is_in(data)}
 
     def version(self) -> int:
         return super().version() if self._path and os.path.exists(self._path) else 0
