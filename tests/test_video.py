@@ -65,6 +65,13 @@ def test_a_streamed_recording_with_rare_changes_shows_what_was_on_the_screen(inf
     assert list(seen(model.requests[1].messages[-1])) == [("red", 448)]
 
 
+def test_a_recording_that_is_cut_short_gives_the_frames_that_it_has(infer, model, workspace):
+    film(10, "-c:v", "mjpeg", "-movflags", "faststart", path := workspace / "cut.mov")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert "3 of 6 frames are left out" in infer("--video", path, "hi").stderr
+    assert [colour for colour, _ in seen(model.requests[0].messages[-1])] == ["red", "red", "lime"]
+
+
 def test_the_model_looks_closer_and_is_told_of_bad_times(infer, model, clip):
     name_models(infer, model, few={"videoAsFrames": {"maxFrames": 2, "frameWidth": 100}})
     closer = call("video_get_frames", start_time=1.5, end_time=2.5, max_frames=60, original_resolution=True)

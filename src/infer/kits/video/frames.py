@@ -17,6 +17,7 @@ from infer.kits.video import ffmpeg
 SHARE_OF_WINDOW = 1 / 3
 PER_SECOND = 2  # of a whole video
 PER_SECOND_CLOSE_UP = 25
+MOST_IN_A_RUN = 10
 
 
 class Frame(NamedTuple):
@@ -32,7 +33,7 @@ def frames_between(
     ctx: Context, path: Path, start: float = 0, end: float = math.inf, most: float = math.inf, width: int | None = None
 ) -> list[Frame]:
     """Each is from the middle of its equal part of the span."""
-    length = ffmpeg.length_of(ctx, path)
+    length, pixels = ffmpeg.probe(ctx, path)
     if start >= length:
         raise ToolError(f"The video ends at {length:g} s.")
     entry, span = model_entry(ctx), min(end, length) - start
@@ -40,8 +41,7 @@ def frames_between(
     distinct = math.ceil(span * (PER_SECOND if end == math.inf else PER_SECOND_CLOSE_UP))
     count = max(int(min(most, room, distinct, entry.get("max_frames") or MAX_FRAMES)), 1)
     times = [round(start + span * (index + 0.5) / count, 2) for index in range(count)]
-    pixels = width or entry.get("frame_width") or FRAME_WIDTH
-    stills = for_each(ctx, "Taking frames", times, lambda seconds: ffmpeg.still(ctx, path, seconds, pixels))
+    stills = _stills(ctx, path, times, pixels, width or entry.get("frame_width") or FRAME_WIDTH)
     frames = [
         Frame(seconds, data_url("image/jpeg", still))
         for seconds, still in zip(times, stills, strict=True)
@@ -53,6 +53,21 @@ def frames_between(
     if failures:
         ctx.notify(f"{len(failures)} of {count} frames are left out. {failures[0]}")
     return frames
+
+
+def _stills(ctx: Context, path: Path, times: list[float], pixels: int, width: int) -> list[bytes | InferError]:
+    """Starting ffmpeg costs more than a frame, so one run takes several. A damaged part spoils only its own frames."""
+
+    def take(some: list[float]) -> list[bytes | InferError]:
+        try:
+            return [*ffmpeg.stills(ctx, path, some, width)]
+        except InferError as error:
+            return [error] if len(some) == 1 else [still for seconds in some for still in take([seconds])]
+
+    # Each frame has a decoder, and together they hold no more than one would for the largest picture.
+    size = max(min(ffmpeg.MAX_PIXELS // pixels, MOST_IN_A_RUN), 1)
+    runs = for_each(ctx, "Taking frames", [times[at : at + size] for at in range(0, len(times), size)], take)
+    return [still for run in runs if isinstance(run, list) for still in run]
 
 
 def times_of(frames: list[Frame]) -> str:
