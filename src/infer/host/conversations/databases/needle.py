@@ -22,7 +22,8 @@ class Needle(NamedTuple):
 def needle_for(word: str) -> Needle:
     """Only infer writes to a database, so a character has one spelling. Its cases are those that a search accepts."""
     alphabet = "".join(map(chr, range(0x10000))) + word.lower() + word.upper()
-    text, folds = b"", {}
+    text = b""
+    folds: dict[bytes, bytes] = {}
     for char in word:
         cases = re.findall(re.escape(char), alphabet + char, re.IGNORECASE)
         folded, *others = sorted(set(map(_spelled, cases)))

@@ -16,6 +16,8 @@ from infer.host.files import make_private_folder
 if TYPE_CHECKING:
     from infer.host.conversations.databases.needle import Needle
 
+LONGEST_LIKE = 100  # characters; SQLite refuses a very long pattern
+
 
 class Sqlite(Sql):
     NOW = "(julianday('now') - 2440587.5) * 86400"
@@ -33,9 +35,13 @@ class Sqlite(Sql):
             return connection.execute(statement, values).fetchall()
 
     def containing(self, keys: list[str], needle: "Needle") -> set[str]:
-        query = f"SELECT key, data FROM infer_entries WHERE key IN ({', '.join('?' * len(keys))})"
+        """LIKE is quicker than reading, but folds only ASCII, so it takes any character for one with other forms."""
+        unsure = {b"%", *needle.folds.values()}
+        like = "".join("_" if char.encode() in unsure else char for char in needle.text.decode()[:LONGEST_LIKE])
+        places = ", ".join("?" * len(keys))
+        query = f"SELECT key, data FROM infer_entries WHERE key IN ({places}) AND CAST(data AS TEXT) LIKE ?"
         with self._connected() as connection:
-            return {key for key, data in connection.execute(query, keys) if needle.is_in(data)}
+            return {key for key, data in connection.execute(query, [*keys, f"%{like}%"]) if needle.is_in(data)}
 
     def version(self) -> int:
         return super().version() if self._path and os.path.exists(self._path) else 0
