@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from infer.app.model_choice import NO_MODEL, download_needed
+from infer.app.model_choice import NO_MODEL, download_needed, open_model
 from infer.core.errors import InferError, UsageError
 from infer.host.settings.editing import write_setting
 from infer.host.settings.layers import Settings, setting_key
 from infer.host.settings.load import reload
 from infer.host.settings.places import file_for
-from infer.models.choose import embedded_source, endpoint_for
 from infer.models.discover import chat_models, discover
 from infer.models.plugins import all_providers
+from infer.models.remote import RemoteModel
 
 
 class Setup(NamedTuple):
@@ -57,9 +57,8 @@ def check(settings: Settings, setup: Setup) -> list[str]:
         if key.endswith("api_key") and not (value.isascii() and value.isprintable()):
             raise UsageError("That key has a character that no key has. Paste it again.")
         trial.override(key, value)
-    if embedded_source(trial, trial["agent.model"]) is not None:
-        return []
-    return chat_models(trial, endpoint_for(trial, trial["agent.model"]))
+    model = open_model(trial, trial["agent.model"])
+    return chat_models(trial, model.endpoint) if isinstance(model, RemoteModel) else []
 
 
 def save(settings: Settings, setup: Setup) -> Settings:

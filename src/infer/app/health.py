@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from infer.app.model_choice import NO_MODEL, subscribed_model, wanted_name
+from infer.app.model_choice import NO_MODEL, open_model, wanted_name
 from infer.core.errors import InferError
 from infer.host import extras
 from infer.host.sandbox.backend import REMEDY, find_backend
 from infer.host.settings.layers import Settings
-from infer.models.choose import embedded_source, endpoint_for
-from infer.models.discover import discover, list_models
+from infer.models.discover import discover
 from infer.models.local.server import describe
 
 
@@ -46,25 +45,7 @@ def _model(settings: Settings) -> Iterator[Check]:
         name, why = next(discover(settings), ("local" * describe(settings, "").downloaded, "no other model was found"))
     yield Check("model", bool(name), f"{name} ({why})" if name else NO_MODEL.format(size=""))
     if name:
-        yield Check("provider", *_provider(settings, name))
-
-
-def _provider(settings: Settings, name: str) -> tuple[bool, str]:
-    if subscribed := subscribed_model(settings, name):
-        return True, subscribed.check()
-    if (source := embedded_source(settings, name)) is not None:
-        model = describe(settings, source)
-        state = "is running" if model.running else "is downloaded" if model.downloaded else "downloads on first use"
-        return True, f"embedded; {model.name} {state}"
-    endpoint = endpoint_for(settings, name)
-    served = list_models(settings, endpoint)
-    if (
-        endpoint.vendor == "ollama"
-        and served is not None
-        and not {endpoint.model, f"{endpoint.model}:latest"} & {*served}
-    ):
-        return False, f"Ollama answers, but lacks the model. Run `ollama pull {endpoint.model}`."
-    return True, f"{endpoint.address} answers" + ", but has no list of models to check the key on" * (served is None)
+        yield Check("provider", True, open_model(settings, name).check())
 
 
 def _sandbox(settings: Settings) -> Check:

@@ -1,12 +1,13 @@
 """The model for a conversation: the one that was asked for, or the best at hand."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from infer.core import context
 from infer.core.errors import InferError
 from infer.core.events import Approval, Front, Notice
 from infer.core.model import Model
 from infer.host.settings.layers import Settings
+from infer.models.catalog import Facts
 from infer.models.choose import configured_name, embedded_source, endpoint_for, url_is_binding
 from infer.models.providers import SUBSCRIPTIONS
 from infer.models.remote import RemoteModel
@@ -19,6 +20,17 @@ NO_MODEL = (
     "No model is set up. Use -m local (the embedded model{size}), or start Ollama, LM Studio or llama.cpp,\n"
     "or set a key such as OPENAI_API_KEY or ANTHROPIC_API_KEY, or name any endpoint with -u URL -m MODEL."
 )
+
+
+class NamedModel(Model, Protocol):
+    """What a subscribed, an embedded and a remote model can each tell before they are asked anything."""
+
+    id: str  # what its name stands for
+    facts: Facts
+    names_provider: bool  # whether that name picks a vendor or a download, rather than a server of the user's
+
+    def check(self) -> str:
+        """Its state, in a few words. Raises InferError with what is wrong."""
 
 
 def choose_model(settings: Settings, front: Front) -> Model:
@@ -46,7 +58,8 @@ def with_fallbacks(settings: Settings, name: str) -> Model:
     return WithFallbacks(models)
 
 
-def open_model(settings: Settings, name: str) -> Model:
+def open_model(settings: context.Settings, name: str) -> NamedModel:
+    """Nothing is started or reached yet."""
     if subscribed := subscribed_model(settings, name):
         return subscribed
     if (source := embedded_source(settings, name)) is None:
@@ -57,7 +70,7 @@ def open_model(settings: Settings, name: str) -> Model:
 
 
 def subscribed_model(settings: context.Settings, name: str) -> "SubscribedModel | None":
-    """The model of that name, if it is one behind its vendor's own program. Nothing is started yet."""
+    """The model of that name, if it is one behind its vendor's own program."""
     vendor, _, model = name.partition("/")
     if entry := settings["models"].get(name):
         vendor, model = entry["provider"].lower(), entry["model"] or name
@@ -74,11 +87,7 @@ def _is_untrusted_choice(settings: Settings, name: str) -> bool:
     """A project may pick among the models of the user's own endpoints, but not a vendor or a download."""
     if settings.source("agent.model") not in (str(file.path) for file in settings.project.files):
         return False
-    if embedded_source(settings, name) is not None:
-        return True
-    if subscribed_model(settings, name):
-        return name not in settings["models"] and "/" in name
-    return name not in settings["models"] and endpoint_for(settings, name).vendor not in ("ollama", "openai-compatible")
+    return name not in settings["models"] and open_model(settings, name).names_provider
 
 
 def _find_model(settings: Settings, front: Front) -> str:

@@ -7,12 +7,12 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
-from infer.app.model_choice import subscribed_model, wanted_name
+from infer.app.model_choice import open_model, subscribed_model, wanted_name
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.usage import money
 from infer.models import discover
-from infer.models.catalog import NO_CHARGE, Facts, facts_of, models_of
+from infer.models.catalog import Facts, models_of
 from infer.models.choose import embedded_source, endpoint_for
 from infer.models.plugins import all_providers
 from infer.models.providers import Provider
@@ -55,7 +55,8 @@ def list_models(settings: Settings, notify: Callable[[str], object] = lambda tex
     choices = {}
     for name in dict.fromkeys([*settings["models"], current, *claude, *embedded, *served]):
         try:
-            choices[name] = _choice(name, *_describe(settings, name), current)
+            model = open_model(settings, name)
+            choices[name] = _choice(name, model.id, model.facts, current)
         except InferError as error:
             notify(f"Left out {name}: {error}")
     return [*choices.values(), *(_choice(name, name, facts, current) for name, facts in sold if name not in choices)]
@@ -95,17 +96,8 @@ def _sold(settings: Settings, providers: dict[str, Provider]) -> Iterator[tuple[
         if any(map(settings.variable, provider.keys)):
             known, default = dict(models_of(settings, vendor, provider)), f"{vendor}/{provider.default_model}"
             if provider.default_model and default not in known:
-                yield default, _describe(settings, default)[1]
+                yield default, open_model(settings, default).facts
             yield from known.items()
-
-
-def _describe(settings: Settings, name: str) -> tuple[str, Facts]:
-    if subscribed := subscribed_model(settings, name):
-        return subscribed.endpoint.id, subscribed.facts
-    if (source := embedded_source(settings, name)) is not None:
-        return source or settings["local.model"], Facts(settings["local.context_size"], (NO_CHARGE,), "free")
-    endpoint = endpoint_for(settings, name)
-    return endpoint.id, facts_of(settings, endpoint)
 
 
 def _choice(name: str, model: str, facts: Facts, current: str) -> Choice:

@@ -29,9 +29,10 @@ CUT_BY_OLLAMA = (
 
 class RemoteModel:
     def __init__(self, endpoint: Endpoint, settings: Settings) -> None:
-        self.name = endpoint.name
-        self._facts = facts_of(settings, endpoint)
-        self.window = self._facts.window
+        self.name, self.id = endpoint.name, endpoint.id
+        self.names_provider = endpoint.vendor not in ("ollama", "openai-compatible")
+        self.facts = facts_of(settings, endpoint)
+        self.window = self.facts.window
         limits = {"max_tokens": endpoint.options.get("max_tokens") or settings["agent.max_tokens"]}
         self.endpoint = endpoint._replace(options={**endpoint.options, **limits})
         self._settings = settings
@@ -39,6 +40,16 @@ class RemoteModel:
         self._has_answered = False
         self._replay_from = 0.0
         self._history = History(self.endpoint)
+
+    def check(self) -> str:
+        from infer.models.discover import list_models
+
+        endpoint, served = self.endpoint, list_models(self._settings, self.endpoint)
+        if served is None:
+            return f"{endpoint.address} answers, but has no list of models to check the key on"
+        if endpoint.vendor == "ollama" and not {endpoint.model, f"{endpoint.model}:latest"} & {*served}:
+            raise ModelError(f"Ollama answers, but lacks the model. Run `ollama pull {endpoint.model}`.")
+        return f"{endpoint.address} answers"
 
     def reply(self, request: Request, show: Callable[[Event], None], cancel: Cancel) -> Message:
         try:
@@ -50,8 +61,8 @@ class RemoteModel:
         restore_names(reply, request)
         if self._was_cut(request, reply):
             show(Notice(CUT_BY_OLLAMA.format(read=reply["usage"]["input"], sent=request_tokens(request))))
-        account(reply, request, self._facts)
-        return reply | {"model": self.endpoint.id}
+        account(reply, request, self.facts)
+        return reply | {"model": self.id}
 
     def close(self) -> None:
         self._http.close()

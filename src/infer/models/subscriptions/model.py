@@ -33,6 +33,7 @@ class SubscribedModel:
         url, key = entry.get("base_url", ""), entry.get("api_key", "")
         self.name = name
         self.endpoint = Endpoint(name, vendor, model, url, key, entry, own_row=Provider())
+        self.id, self.names_provider = self.endpoint.id, "/" in name
         listed = facts_of(settings, self.endpoint._replace(vendor="openai-compatible"))
         self.window = listed.window or USUAL_WINDOW
         is_covered = listed.tracked and not url
@@ -60,7 +61,7 @@ class SubscribedModel:
         reply.pop("replay", None)
         restore_names(reply, request)
         account(reply, request, self.facts)
-        return reply | {"model": self.endpoint.id}
+        return reply | {"model": self.id}
 
     def close(self) -> None:
         waiting, self._waiting = self._waiting, None
