@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from infer.core.channels import Button
 from infer.core.errors import InferError
-from infer.host.channels.markup import clipped, parts_of
+from infer.host.channels.markup import cut_to, parts_of
 from infer.host.channels.pacing import Pace
 from support.channels import Notebook, listening, opened, post
 from support.command import wait_until, write
@@ -149,7 +149,7 @@ def test_a_long_code_block_is_code_in_every_part_with_buttons_under_the_last(tel
     )
 )
 def test_any_markdown_gives_parts_that_fit(pieces):
-    assert units(clipped("".join(pieces), 1024)) <= 1024
+    assert units(cut_to("".join(pieces), 1024)) <= 1024
     for text, entities in parts_of("".join(pieces)):
         assert text.strip()
         assert max([0, *(each.offset + each.length for each in entities)]) <= units(text) <= 4096

@@ -7,7 +7,7 @@ from benchmarks.scene import Scene
 from benchmarks.stores import git, repository
 from benchmarks.timing import medians, milliseconds
 from infer.host.checkpoints.index import Index
-from infer.host.checkpoints.store import Store
+from infer.host.checkpoints.store import CheckpointStore
 
 ROUNDS = 15
 
@@ -25,7 +25,7 @@ def measure(scene, files):
     time.sleep(1)  # git reads a file again while it is as new as the index
     git(scene, "add", "-A")
     git(scene, "commit", "-m", "Start")
-    scene.callback((store := Store(scene.settings())).close)
+    scene.callback((store := CheckpointStore(scene.settings())).close)
     index = Index(store)
     yield f"{files:,} files; first checkpoint ever: {milliseconds(lambda: checkpoint(index)):.0f} ms"
     works = {

@@ -85,9 +85,9 @@ def _front_for(arguments: Arguments, settings: Settings) -> Unattended:
 
         return Supervised(settings, arguments.flags)
     if sys.stdout.isatty() or "telegram" in arguments.flags:
-        from infer.fronts.unattended.progress import Progress
+        from infer.fronts.unattended.progress import Commentary
 
-        return Progress(settings, arguments.flags)
+        return Commentary(settings, arguments.flags)
     return Stream(settings, arguments.flags)
 
 

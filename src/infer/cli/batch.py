@@ -27,7 +27,7 @@ from infer.core.cancel import Cancel
 from infer.core.errors import UsageError
 from infer.core.messages import Json
 from infer.fronts.batch.crew import Crew
-from infer.fronts.batch.progress import Progress
+from infer.fronts.batch.progress import Scoreboard
 from infer.fronts.batch.results import Printed, Results, ResultsFile
 from infer.fronts.batch.run import Run
 from infer.fronts.batch.source import HEAD_LINES, Layout, Row, Source
@@ -69,7 +69,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
     if names := recordings(arguments):
         raise UsageError(f"{names[0]} is audio, which a batch does not transcribe. Give -f its text.")
     task = Task(prompt, gather(arguments), flags.get("json"))
-    progress, stop = Progress(lines, settings["pricing.currency"], quiet=settings["quiet"]), Cancel()
+    progress, stop = Scoreboard(lines, settings["pricing.currency"], quiet=settings["quiet"]), Cancel()
     with ExitStack() as stack:
         template = Template(prompt)
         source = Source(stack.enter_context(_opened(name, flags)), name, layout, template.fields, progress.notify)

@@ -11,7 +11,7 @@ from contextlib import closing
 
 from infer.app.model_choice import CLAUDE_DEFAULT, subscribed_model, wanted_name
 from infer.cli.arguments import Arguments
-from infer.cli.verbs import Verbs, dispatch
+from infer.cli.dispatch import Verbs, dispatch
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.core.messages import text_of, user

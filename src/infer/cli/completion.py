@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from infer.cli.arguments import Flag
 from infer.cli.commands import COMMANDS, module_of
+from infer.cli.dispatch import verbs_after
 from infer.cli.flags import SHARED_FLAGS
-from infer.cli.verbs import verbs_after
 from infer.host.settings.layers import Settings
 from infer.host.settings.schema import SCHEMA
 

@@ -16,8 +16,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_listing, wants_json
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import InferError, UsageError
 from infer.core.log import Log
 from infer.core.messages import Json

@@ -7,7 +7,7 @@ Serves the channels, the schedules, the heartbeat and queued batches until SIGTE
 import socket
 
 from infer.cli.arguments import Arguments
-from infer.cli.verbs import Verbs, dispatch
+from infer.cli.dispatch import Verbs, dispatch
 from infer.core.errors import InferError, UsageError
 from infer.host import extras
 from infer.host.settings.layers import Settings

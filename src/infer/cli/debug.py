@@ -8,8 +8,8 @@ No model is asked.
 from infer.app.profiles import CODING
 from infer.app.without_model import open_without_model
 from infer.cli.arguments import Arguments
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_listing
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.messages import user
 from infer.core.model import Request
 from infer.core.tokens import tokens_in

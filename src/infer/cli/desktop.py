@@ -4,7 +4,7 @@ Stops every agent of yours that is using the mouse and keyboard, and withdraws i
 """
 
 from infer.cli.arguments import Arguments
-from infer.cli.verbs import Verbs, dispatch
+from infer.cli.dispatch import Verbs, dispatch
 from infer.host.settings.layers import Settings
 from infer.kits.desktop.stop import stop_all
 

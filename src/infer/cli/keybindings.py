@@ -11,8 +11,8 @@ Changes go to ~/.infer/keybindings.yaml, or to the project's if it has one and -
 from functools import partial
 
 from infer.cli.arguments import Arguments
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_listing
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import InferError, UsageError
 from infer.fronts.chat.keys import ACTIONS, listing, problems_of, unknown_action
 from infer.host.settings.editing import remove_setting, write_setting

@@ -76,7 +76,7 @@ def _find_command(argv: Sequence[str]) -> tuple[str, Arguments]:
 
 def _is_verb(command: str, words: list[str]) -> bool:
     """Tells `help config set` from a prompt such as `help import this file`."""
-    from infer.cli.verbs import verbs_after
+    from infer.cli.dispatch import verbs_after
 
     return not words or bool(verbs_after(command, words))
 

@@ -8,7 +8,7 @@ from infer.cli.listing import print_listing
 from infer.core.context import Settings
 from infer.core.errors import UsageError
 from infer.host.conversations.databases.choice import locate, upgrade
-from infer.host.conversations.folder import Folder, check_version
+from infer.host.conversations.folder import FolderArchive, check_version
 
 FLAGS = [Flag("--status", "Only show which migrations are applied")]
 
@@ -27,7 +27,11 @@ def run(arguments: Arguments, settings: Settings) -> int:
 
 def _migrate(settings: Settings, only_look: bool) -> tuple[str, tuple[str, ...], int]:
     if settings["storage.type"] == "jsonl":
-        return str(top := settings.path("storage.jsonl.path")), ("conversations",), Folder(top, settings.home).VERSION
+        return (
+            str(top := settings.path("storage.jsonl.path")),
+            ("conversations",),
+            FolderArchive(top, settings.home).VERSION,
+        )
     driver, address = locate(settings, settings["storage.type"])
     database = driver(*address)
     if not only_look:

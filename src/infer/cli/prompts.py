@@ -8,8 +8,8 @@
 from pathlib import Path
 
 from infer.cli.arguments import Arguments
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_listing
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.context import Settings
 from infer.host.prompts import BUILT_IN, PromptFiles, built_in_names, files_for
 

@@ -14,8 +14,8 @@ import time
 from contextlib import closing
 
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_either, print_listing, wants_json
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.host import extras

@@ -20,8 +20,8 @@ from infer.app.profiles import CODING
 from infer.app.skills import verbs
 from infer.app.without_model import NoModel
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_either, print_listing
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.fronts.lines import Lines
 from infer.host.settings.layers import Settings

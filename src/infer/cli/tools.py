@@ -16,8 +16,8 @@ from infer.app.kits import KITS, tools_of
 from infer.app.profiles import CHAT, CODING
 from infer.app.without_model import open_without_model
 from infer.cli.arguments import Arguments
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_listing
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import ToolError, UsageError
 from infer.core.kits import Toolbox
 from infer.core.messages import Call, Json

@@ -11,8 +11,8 @@ A later change to the project's files needs trust again, unless `infer init` or 
 from pathlib import Path
 
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_listing
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import InferError
 from infer.host.settings import keys, values
 from infer.host.settings.entries import read_settings

@@ -8,8 +8,8 @@ import sys
 from functools import partial
 
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_json, wants_json
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.host.checkpoints.naming import printable
 from infer.host.checkpoints.nearby import in_line

@@ -16,8 +16,8 @@ from typing import Any
 
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.config import foreign_keys, profiles
+from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_json, print_listing, wants_json
-from infer.cli.verbs import Verbs, dispatch
 from infer.core.errors import UsageError
 from infer.host.settings import keys, values
 from infer.host.settings.editing import remove_setting, write_setting

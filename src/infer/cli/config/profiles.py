@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from infer.cli.arguments import Arguments
+from infer.cli.dispatch import Verbs
 from infer.cli.listing import print_either
-from infer.cli.verbs import Verbs
 from infer.core.errors import InferError, UsageError
 from infer.host.files import write_private
 from infer.host.files.documents import read_mapping

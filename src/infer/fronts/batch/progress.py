@@ -16,7 +16,7 @@ REDRAW_SECONDS = 0.1
 MOST_NOTICES = 100
 
 
-class Progress(Nobody):
+class Scoreboard(Nobody):
     """It is the front of every row too. Nobody is asked anything: many rows would ask at once."""
 
     def __init__(self, lines: Lines, currency: str, *, quiet: bool) -> None:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
-from infer.fronts.batch.progress import Progress
+from infer.fronts.batch.progress import Scoreboard
 from infer.fronts.batch.results import Results
 from infer.fronts.batch.source import Row
 from infer.fronts.batch.task import Outcome
@@ -18,7 +18,7 @@ FILES_PER_JOB = 16
 
 
 class Run:
-    def __init__(self, answer: Callable[[Row], Outcome], results: Results, progress: Progress, stop: Cancel) -> None:
+    def __init__(self, answer: Callable[[Row], Outcome], results: Results, progress: Scoreboard, stop: Cancel) -> None:
         self._answer, self._results, self._progress, self._stop = answer, results, progress, stop
         self._changed = threading.Condition()
         self._at_work = self._failures = 0

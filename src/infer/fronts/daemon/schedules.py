@@ -18,7 +18,7 @@ from infer.host.channels.access import allowed_ids
 from infer.host.channels.registry import BUILT_IN
 from infer.host.files import stamp
 from infer.host.sandbox.boundary import WRITE, Boundary
-from infer.host.schedules.folder import Folder, Run
+from infer.host.schedules.folder import Run, ScheduleFolder
 from infer.host.schedules.schedule import Schedule
 from infer.host.schedules.timing import written
 from infer.host.settings.layers import Settings
@@ -41,7 +41,7 @@ class Clock:
 
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
-        self._folder = Folder(daemon.settings)
+        self._folder = ScheduleFolder(daemon.settings)
         self._asleep: dict[Path, tuple[object, float]] = {}  # until its stamp changes, or that time comes
 
     def tick(self, now: float) -> None:
@@ -98,7 +98,7 @@ def report(schedule: Schedule, run: Run) -> str:
 def _fire(
     daemon: Daemon, job: Job, cancel: Cancel, work: Callable[[Daemon, Schedule, Job, Cancel], Run]
 ) -> Json | None:
-    folder, by_hand = Folder(daemon.settings), job.payload["by_hand"]
+    folder, by_hand = ScheduleFolder(daemon.settings), job.payload["by_hand"]
     file = folder.file_of(job.payload["id"])
     before = stamp(file)
     if not before or not ((schedule := folder.read(file)).enabled or by_hand):
@@ -122,7 +122,7 @@ def _fire(
 def _run(daemon: Daemon, schedule: Schedule, job: Job, cancel: Cancel) -> Run:
     settings = _settings(daemon, schedule).copy()
     if schedule.tools:
-        file = Folder(settings).file_of(schedule.id).resolve()
+        file = ScheduleFolder(settings).file_of(schedule.id).resolve()
         if Boundary(settings).access(str(file)) == WRITE:
             raise InferError(f"It grants tools, but the model can write {file}. Narrow tools.sandbox.directories.")
         settings.override("tools.safety.allow_tools", [*settings["tools.safety.allow_tools"], *schedule.tools])

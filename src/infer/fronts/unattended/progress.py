@@ -11,7 +11,7 @@ from infer.host.settings.layers import Settings
 from infer.host.terminal import tell
 
 
-class Progress(Unattended):
+class Commentary(Unattended):
     def __init__(self, settings: Settings, flags: Container[str]) -> None:
         super().__init__(settings, flags, calls=True)
 

@@ -25,7 +25,7 @@ def parts_of(markdown: str) -> list[Part]:
     return Part(*convert(_escaped(markdown))).split(MAX_TEXT) or Part(markdown, []).split(MAX_TEXT)
 
 
-def clipped(text: str, limit: int) -> str:
+def cut_to(text: str, limit: int) -> str:
     units = text.encode("utf-16-le", errors="replace")
     cut = units[: 2 * (limit - 1)].decode("utf-16-le", errors="ignore")
     return units.decode("utf-16-le") if len(units) <= 2 * limit else f"{cut}…"

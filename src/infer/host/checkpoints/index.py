@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from infer.host.checkpoints.scope import Scope
-from infer.host.checkpoints.store import Change, Store
+from infer.host.checkpoints.store import Change, CheckpointStore
 from infer.host.checkpoints.versions import ABSENT, FOLDER_FLAGS, Copier, digest_of, entered, is_folder
 from infer.host.conversations.store import sqlite_files
 from infer.host.files import CLOCK_TICK_NS
@@ -49,7 +49,7 @@ EMPTY = Listing((), [], [], [], [], [])
 
 
 class Index:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: CheckpointStore) -> None:
         self._store = store
         self._listings: dict[str, Listing] = {}
         self._loaded_at: tuple[int, int] | None = None

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from infer.host.checkpoints.index import Index
-from infer.host.checkpoints.store import MB, Store
+from infer.host.checkpoints.store import MB, CheckpointStore
 from infer.host.checkpoints.versions import digest_of
 from infer.host.checkpoints.watchers import is_held, is_running
 from infer.host.files import stamp
@@ -11,7 +11,7 @@ from infer.host.files import stamp
 SWEEP_EVERY = 20  # turns; a sweep reads every digest
 
 
-def prune(store: Store, index: Index, latest: int) -> None:
+def prune(store: CheckpointStore, index: Index, latest: int) -> None:
     room = store.settings["checkpoints.max_store_mb"] * MB
     turns = [turn for (turn,) in store.db.execute("SELECT id FROM turns WHERE id != ? ORDER BY id", [latest])]
     surplus = max(len(turns) + 1 - store.settings["checkpoints.max_turns"], 0)
@@ -26,25 +26,25 @@ def prune(store: Store, index: Index, latest: int) -> None:
         del turns[:quarter]
 
 
-def _drop(store: Store, turns: list[int]) -> None:
+def _drop(store: CheckpointStore, turns: list[int]) -> None:
     ended = [[turn] for turn in turns if not is_running(store, turn)]
     store.db.executemany("DELETE FROM changes WHERE turn = ?", ended)
     store.db.executemany("DELETE FROM turns WHERE id = ?", ended)
 
 
-def _sweep(store: Store, index: Index) -> None:
+def _sweep(store: CheckpointStore, index: Index) -> None:
     changed = {digest_of(version) for row in store.db.execute("SELECT before, after FROM changes") for version in row}
     unused = {digest for (digest,) in store.db.execute("SELECT digest FROM contents")} - changed - index.digests()
     store.db.executemany("DELETE FROM contents WHERE digest = ?", [[digest] for digest in unused])
 
 
-def _size(store: Store) -> int:
+def _size(store: CheckpointStore) -> int:
     tables = "pragma_page_count, pragma_freelist_count, pragma_page_size"
     query = f"SELECT (page_count - freelist_count) * page_size FROM {tables}"
     return int(store.db.execute(query).fetchone()[0])
 
 
-def _drop_other_workspaces(store: Store, room: int) -> None:
+def _drop_other_workspaces(store: CheckpointStore, room: int) -> None:
     others = [folder / store.file.name for folder in store.folder.parent.iterdir() if folder != store.folder]
     for (_, _, size, _), file in sorted(((found, file) for file in others if (found := stamp(file))), reverse=True):
         room -= size

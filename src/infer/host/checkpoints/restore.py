@@ -5,7 +5,7 @@ import stat
 from typing import NamedTuple
 
 from infer.host.checkpoints.merge import merge
-from infer.host.checkpoints.store import Change, Store
+from infer.host.checkpoints.store import Change, CheckpointStore
 from infer.host.checkpoints.versions import ABSENT, UNKNOWN, Copier, digest_of, is_folder, is_saved, mode_of, put
 
 CHANGED_SINCE = "it has changed since"
@@ -19,7 +19,7 @@ class Plan(NamedTuple):
     left: dict[str, str]  # the reason, by path
 
 
-def plan(store: Store, turn: int, *, force: bool) -> Plan:
+def plan(store: CheckpointStore, turn: int, *, force: bool) -> Plan:
     histories: dict[str, list[Change]] = {}
     for change in store.changes(turn):
         histories.setdefault(change.path, []).append(change)
@@ -42,7 +42,7 @@ def plan(store: Store, turn: int, *, force: bool) -> Plan:
     return planned
 
 
-def carry_out(store: Store, planned: Plan) -> list[Change]:
+def carry_out(store: CheckpointStore, planned: Plan) -> list[Change]:
     """The steps that were not taken. Removals go from the inside out, and the rest from the outside in."""
     removals = [step for step in reversed(planned.steps) if step.after == ABSENT]
     missed = []
@@ -60,7 +60,7 @@ def carry_out(store: Store, planned: Plan) -> list[Change]:
     return missed
 
 
-def _without(store: Store, history: list[Change], now: str) -> str | None:
+def _without(store: CheckpointStore, history: list[Change], now: str) -> str | None:
     """The version `now` with these changes taken out, or None if later ones stand in the way."""
     if now == history[0].before:
         return now
@@ -76,7 +76,7 @@ def _without(store: Store, history: list[Change], now: str) -> str | None:
     return now
 
 
-def _merged(store: Store, base: str, old: str, now: str) -> str | None:
+def _merged(store: CheckpointStore, base: str, old: str, now: str) -> str | None:
     if not all(stat.S_ISREG(mode_of(version)) and is_saved(version) for version in (base, old, now)):
         return None
     content = merge(*(store.content(digest_of(version)) for version in (base, old, now)))

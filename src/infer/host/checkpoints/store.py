@@ -43,7 +43,7 @@ class Change(NamedTuple):
     after: str
 
 
-class Store:
+class CheckpointStore:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.workspace = os.path.realpath(settings.workspace)

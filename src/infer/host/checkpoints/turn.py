@@ -11,7 +11,7 @@ from infer.core.errors import ToolError
 from infer.host.checkpoints.index import Index, TooBig
 from infer.host.checkpoints.naming import in_short, names_of
 from infer.host.checkpoints.pruning import prune
-from infer.host.checkpoints.store import Change, OutOfOrder, Store
+from infer.host.checkpoints.store import Change, CheckpointStore, OutOfOrder
 from infer.host.checkpoints.versions import UNKNOWN, Copier, is_saved
 from infer.host.checkpoints.watchers import lease, set_watching, settle, watchers
 from infer.host.sandbox.boundary import Boundary, within
@@ -23,7 +23,7 @@ class Turn:
     def __init__(self, ctx: Context, title: str) -> None:
         self._ctx = ctx
         self._notices = ctx.use(Notices)
-        self._store = store = Store(ctx.settings)
+        self._store = store = CheckpointStore(ctx.settings)
         self._index = Index(store)
         self._commands: list[Callable[[], bool]] = []  # for each, whether it still runs
         self._held = ExitStack()

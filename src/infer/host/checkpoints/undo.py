@@ -12,7 +12,7 @@ from infer.core.messages import Json
 from infer.host.checkpoints.index import Index
 from infer.host.checkpoints.naming import in_short, names_of, printable
 from infer.host.checkpoints.restore import NEVER_SAVED, Plan, carry_out, plan
-from infer.host.checkpoints.store import Change, Store
+from infer.host.checkpoints.store import Change, CheckpointStore
 from infer.host.checkpoints.versions import ABSENT, digest_of, is_saved
 from infer.host.checkpoints.watchers import is_running, settle
 from infer.host.terminal.tables import table
@@ -93,20 +93,20 @@ def table_of_turns(settings: Settings) -> str:
 
 
 @contextmanager
-def _opened(settings: Settings) -> Iterator[Store]:
-    with closing(Store(settings)) as store, store.transaction():
+def _opened(settings: Settings) -> Iterator[CheckpointStore]:
+    with closing(CheckpointStore(settings)) as store, store.transaction():
         settle(store, Index(store))  # for a turn that was killed in mid-command
         store.db.commit()
         yield store
 
 
-def _latest(store: Store, *, is_undo: bool = False) -> int:
+def _latest(store: CheckpointStore, *, is_undo: bool = False) -> int:
     if found := store.db.execute(f"{STANDING} AND is_undo = ? ORDER BY id DESC", [is_undo]).fetchone():
         return int(found[0])
     raise InferError(f"There is nothing to {'redo' if is_undo else 'undo'} in {printable(store.workspace)}.")
 
 
-def _take_back(store: Store, turn: int, *, force: bool = False, dry_run: bool = False) -> Report:
+def _take_back(store: CheckpointStore, turn: int, *, force: bool = False, dry_run: bool = False) -> Report:
     if is_running(store, turn):
         raise InferError("The turn that last changed files here is still running. Stop it or let it end first.")
     query = "SELECT conversation, title, is_undo FROM turns WHERE id = ?"

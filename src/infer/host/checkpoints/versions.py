@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from infer.host.checkpoints.store import MB, Store
+from infer.host.checkpoints.store import MB, CheckpointStore
 
 ABSENT = ""
 UNKNOWN = "0 unknown"  # a file tool is at work, or was killed at it
@@ -53,7 +53,7 @@ def read_regular(name: str, folder: int | None = None) -> bytes:
 class Copier:
     """Copies files into the store, up to the limits of one checkpoint."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: CheckpointStore) -> None:
         self._store = store
         self.largest: int = store.settings["checkpoints.max_file_mb"] * MB
         self.room: int = store.settings["checkpoints.max_checkpoint_mb"] * MB
@@ -85,7 +85,7 @@ class Copier:
         return f"{mode:o} {self._store.keep(content)}"
 
 
-def put(store: Store, path: str, version: str) -> None:
+def put(store: CheckpointStore, path: str, version: str) -> None:
     """Make `path` that version. A folder goes only if it is empty."""
     parent, name = os.path.split(path)
     mode = mode_of(version)

@@ -7,14 +7,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from infer.host.checkpoints.index import Index
-from infer.host.checkpoints.store import Change, Store
+from infer.host.checkpoints.store import Change, CheckpointStore
 from infer.host.files import locked
 
 HEARTBEAT_SECONDS = 0.2
 
 
 @contextmanager
-def lease(store: Store, turn: int) -> Iterator[None]:
+def lease(store: CheckpointStore, turn: int) -> Iterator[None]:
     """A file that is locked while the turn runs. After a kill, its time says until when that was."""
     path, ended = _lease_file(store, turn), threading.Event()
 
@@ -32,7 +32,7 @@ def lease(store: Store, turn: int) -> Iterator[None]:
             path.unlink(missing_ok=True)
 
 
-def is_running(store: Store, turn: int) -> bool:
+def is_running(store: CheckpointStore, turn: int) -> bool:
     return is_held(_lease_file(store, turn))
 
 
@@ -46,15 +46,15 @@ def is_held(lock: Path) -> bool:
         return True
 
 
-def watchers(store: Store) -> list[int]:
+def watchers(store: CheckpointStore) -> list[int]:
     return [turn for (turn,) in store.db.execute("SELECT id FROM turns WHERE watching ORDER BY id DESC")]
 
 
-def set_watching(store: Store, turn: int, watching: bool) -> None:
+def set_watching(store: CheckpointStore, turn: int, watching: bool) -> None:
     store.db.execute("UPDATE turns SET watching = ? WHERE id = ?", [watching, turn])
 
 
-def settle(store: Store, index: Index, preferred: int = 0, known: Container[str] = ()) -> None:
+def settle(store: CheckpointStore, index: Index, preferred: int = 0, known: Container[str] = ()) -> None:
     """Record changes since the last scan, but for those to `known` paths, under a turn that is watching."""
     if not (turns := watchers(store)):
         return
@@ -68,17 +68,17 @@ def settle(store: Store, index: Index, preferred: int = 0, known: Container[str]
         _lease_file(store, turn).unlink(missing_ok=True)
 
 
-def _last_sign_of_life(store: Store, turn: int) -> float:
+def _last_sign_of_life(store: CheckpointStore, turn: int) -> float:
     path = _lease_file(store, turn)
     return path.stat().st_mtime + 5 * HEARTBEAT_SECONDS if path.exists() else float("inf")
 
 
-def _is_later(store: Store, change: Change, moment: float) -> bool:
+def _is_later(store: CheckpointStore, change: Change, moment: float) -> bool:
     try:
         return os.lstat(os.path.join(store.workspace, change.path)).st_ctime > moment
     except OSError:
         return False
 
 
-def _lease_file(store: Store, turn: int) -> Path:
+def _lease_file(store: CheckpointStore, turn: int) -> Path:
     return store.folder / f"turn-{turn}"

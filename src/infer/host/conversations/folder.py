@@ -26,7 +26,7 @@ def check_version(store: object, found: int, known: int) -> None:
         raise InferError(f"{store} has format {found}, and this infer knows up to {known}. Upgrade infer to use it.")
 
 
-class Folder:
+class FolderArchive:
     VERSION = 1  # a later format says so in a file named `version`
 
     def __init__(self, top: Path, home: Path) -> None:

@@ -11,7 +11,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError, UsageError
 from infer.core.log import Log
 from infer.core.messages import Message
-from infer.host.conversations.folder import Folder
+from infer.host.conversations.folder import FolderArchive
 from infer.host.users import first_user
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class Store:
 
 def open_archive(settings: Settings, kind: str) -> "Archive":
     if kind == "jsonl":
-        return Folder(settings.path("storage.jsonl.path"), settings.home)
+        return FolderArchive(settings.path("storage.jsonl.path"), settings.home)
     from infer.host.conversations.databases.archive import DatabaseArchive
     from infer.host.conversations.databases.choice import open_database
 

@@ -11,11 +11,13 @@ from infer.core.cancel import Cancel
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.downloads.locks import open_private
-from infer.host.downloads.progress import Progress, size_text
+from infer.host.downloads.progress import ProgressBar, size_text
 from infer.host.processes import running
 
 
-def follow(settings: Settings, command: list[str], progress: Progress, log: Path, lock: IO[str], cancel: Cancel) -> int:
+def follow(
+    settings: Settings, command: list[str], progress: ProgressBar, log: Path, lock: IO[str], cancel: Cancel
+) -> int:
     """Run the command to its end, show what it reports, and return its status."""
     env = {**settings.env, "HOME": str(settings.home), "HF_HUB_DISABLE_TELEMETRY": "1"}
     held = [lock.fileno()]  # it may outlive a killed parent by one write

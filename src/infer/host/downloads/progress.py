@@ -13,7 +13,7 @@ def size_text(count: float) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 
-class Progress:
+class ProgressBar:
     def __init__(self, name: str, notify: Callable[[str], None]) -> None:
         self._name, self._notify = name, notify
         self._stage = ""

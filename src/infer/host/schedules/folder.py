@@ -26,7 +26,7 @@ class Run(NamedTuple):
         return "failed" if self.error else "refused" if self.refused else "ok"
 
 
-class Folder:
+class ScheduleFolder:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.path = settings.home / ".infer/schedules"

@@ -9,7 +9,7 @@ from infer.core.errors import InferError, UsageError
 from infer.core.messages import Json
 from infer.host.files import locked
 from infer.host.files.documents import read_mapping
-from infer.host.schedules.folder import Folder
+from infer.host.schedules.folder import ScheduleFolder
 from infer.host.schedules.schedule import Schedule, schedule_from
 from infer.host.schedules.timing import seconds_in, written
 from infer.host.users import current_user
@@ -25,7 +25,7 @@ class Planner:
         self._sees_all = sees_all
         self._user = current_user(settings)
         self._channel, self._chat, self._sender = settings.origin
-        self.folder = Folder(settings)
+        self.folder = ScheduleFolder(settings)
 
     def all(self) -> list[Schedule]:
         everybodys = self.folder.read_all()[0] + self.folder.retired()

@@ -9,7 +9,7 @@ from infer.core.errors import InferError
 from infer.host import extras
 from infer.host.downloads.locks import turn_to_set_up
 from infer.host.downloads.process import follow
-from infer.host.downloads.progress import Progress
+from infer.host.downloads.progress import ProgressBar
 from infer.host.processes import module_command
 from infer.host.settings.places import absolute
 
@@ -50,6 +50,6 @@ def _fetch(ctx: Context, place: str, store: Path) -> None:
     with turn_to_set_up(name, store, ctx.notify, ctx.cancel) as lock:
         if not store.exists():
             command = module_command(f"{__package__}.fetch", place, store)
-            follow(ctx.settings, command, Progress(name, ctx.notify), log, lock, ctx.cancel)
+            follow(ctx.settings, command, ProgressBar(name, ctx.notify), log, lock, ctx.cancel)
     if not store.exists():
         raise InferError(f"Could not prepare {name}. Check speech_to_text.model; the log is {log}.")

@@ -12,7 +12,7 @@ from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.host.downloads.locks import POLL_SECONDS, open_private, turn_to_set_up
 from infer.host.downloads.process import follow
-from infer.host.downloads.progress import Progress
+from infer.host.downloads.progress import ProgressBar
 from infer.host.processes import module_command
 from infer.models.local.source import Source
 from infer.models.local.state import Served, running
@@ -35,7 +35,7 @@ def start(settings: Settings, source: Source, notify: Callable[[str], None], can
 def _fetch(settings: Settings, source: Source, lock: IO[str], notify: Callable[[str], None], cancel: Cancel) -> Path:
     log = source.state.with_suffix(".log")
     command = module_command(f"{__package__}.fetch", source.place, source.variant, source.store)
-    status = follow(settings, command, Progress(source.name, notify), log, lock, cancel)
+    status = follow(settings, command, ProgressBar(source.name, notify), log, lock, cancel)
     if weights := source.weights():
         return weights
     raise InferError(f"Could not prepare {source.name}: {_reason(log, status)}\nThe log is {log}.")

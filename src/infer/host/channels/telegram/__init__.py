@@ -11,7 +11,7 @@ from infer.core.channels import Attachment, Button, Incoming, Notes
 from infer.core.context import Settings
 from infer.core.errors import Cancelled, InferError
 from infer.host.channels.access import allowed_ids
-from infer.host.channels.markup import MAX_CAPTION, MAX_TEXT, Part, clipped, parts_of
+from infer.host.channels.markup import MAX_CAPTION, MAX_TEXT, Part, cut_to, parts_of
 from infer.host.channels.telegram.api import Api, Rejected
 from infer.host.channels.telegram.listening import Listener
 from infer.host.files.attachments import image_type
@@ -44,7 +44,7 @@ class Telegram:
         ]
 
     def revise(self, chat: str, message: str, text: str) -> None:
-        edit = partial(self._bot.edit_message_text, clipped(text, MAX_TEXT), chat, int(message))
+        edit = partial(self._bot.edit_message_text, cut_to(text, MAX_TEXT), chat, int(message))
         try:
             self._api.post(chat, partial(edit, link_preview_options=NO_PREVIEW))
         except Rejected as rejection:
@@ -52,7 +52,7 @@ class Telegram:
                 raise
 
     def send_image(self, chat: str, data: bytes, caption: str = "") -> None:
-        caption = clipped(caption, MAX_CAPTION)
+        caption = cut_to(caption, MAX_CAPTION)
         try:
             self._api.post(chat, partial(self._bot.send_photo, chat, data, caption))
         except Rejected:  # a photo has narrow limits on size and shape, which a page's screenshot soon passes

@@ -13,7 +13,7 @@ from infer.core.context import Settings
 from infer.core.errors import Cancelled
 from infer.core.messages import Json
 from infer.host.channels.access import allowed_ids, required
-from infer.host.channels.markup import MAX_CAPTION, clipped
+from infer.host.channels.markup import MAX_CAPTION, cut_to
 from infer.host.channels.webhooks import Refused, Visit, check_secret, serving
 from infer.host.channels.whatsapp.graph import Graph
 from infer.host.channels.whatsapp.inbound import incoming_in
@@ -51,7 +51,7 @@ class WhatsApp:
         """The Cloud API cannot edit a message."""
 
     def send_image(self, chat: str, data: bytes, caption: str = "") -> None:
-        image = {"id": self._graph.upload_image(data)} | ({"caption": clipped(caption, MAX_CAPTION)} if caption else {})
+        image = {"id": self._graph.upload_image(data)} | ({"caption": cut_to(caption, MAX_CAPTION)} if caption else {})
         self._send(chat, {"type": "image", "image": image})
 
     def show_typing(self, chat: str) -> None:

@@ -7,7 +7,7 @@ from telegramify_markdown import utf16_len
 
 from infer.core.channels import Button
 from infer.core.messages import Json
-from infer.host.channels.markup import MAX_CAPTION, MAX_TEXT, Part, clipped, parts_of
+from infer.host.channels.markup import MAX_CAPTION, MAX_TEXT, Part, cut_to, parts_of
 
 MARKS = {"bold": "*", "italic": "_", "strikethrough": "~", "code": "`", "pre": "```"}
 MAX_BUTTONS, MAX_LABEL = 3, 20
@@ -31,8 +31,8 @@ def _choice(buttons: Sequence[Button]) -> Json:
         replies = [{"type": "reply", "reply": {"id": value, "title": label}} for label, value in buttons]
         return {"type": "button", "action": {"buttons": replies}}
     rows = [
-        {"id": value, "title": clipped(label, MAX_TITLE)}
-        | ({"description": clipped(label, MAX_DESCRIPTION)} if utf16_len(label) > MAX_TITLE else {})
+        {"id": value, "title": cut_to(label, MAX_TITLE)}
+        | ({"description": cut_to(label, MAX_DESCRIPTION)} if utf16_len(label) > MAX_TITLE else {})
         for label, value in buttons
     ]
     return {"type": "list", "action": {"button": "Choose", "sections": [{"rows": rows}]}}
@@ -42,7 +42,7 @@ def _fitted(part: Part) -> Iterator[str]:
     """Marks and addresses take room, which entities do not."""
     text, length = _marked(part), utf16_len(part.text)
     if utf16_len(text) <= MAX_TEXT or length <= 2:
-        yield clipped(text, MAX_TEXT)
+        yield cut_to(text, MAX_TEXT)
         return
     for smaller in part.split(length * 3 // 4):
         yield from _fitted(smaller)
