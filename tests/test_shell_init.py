@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from infer.cli.shell_init import command_in
+from infer.cli.commands.shell_init import command_in
 from support.command import EXECUTABLE, need, wait_until, write
 from support.model import Http
 

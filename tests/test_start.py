@@ -12,7 +12,8 @@ OUTSIDE = "collections.abc contextlib datetime importlib.machinery typing encodi
 OUTSIDE += "gc importlib json pathlib select signal threading urllib.parse zlib"
 OURS = {
     "app": "agent extensions rules conversation kits model_choice prefixes profiles subagents system_prompt",
-    "cli": "arguments commands flags main pipe start",
+    "cli": "arguments commands flags main start",
+    "cli.commands": "pipe",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",
     "fronts": "lines pipe",
     "host": "conversations files git http meter plugins prompts secrets settings spending terminal users",

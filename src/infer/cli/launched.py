@@ -1,4 +1,4 @@
-"""What a pane runs for host.launch: infer, with the arguments and the environment that were left for it."""
+"""What a pane runs for host.tmux.launch: infer, with the arguments and the environment that were left for it."""
 
 import json
 import os

@@ -124,7 +124,7 @@ def _was_planning(agent: Agent) -> bool:
 
 
 def _offer_trust(settings: Settings, front: Front) -> Settings:
-    from infer.cli.trust import grants
+    from infer.cli.commands.trust import grants
 
     question = f"Trust {settings.project.folder}? These settings can run programs and send your prompts elsewhere."
     decision = front.approve(Approval(question, preview="\n".join(grants(settings))))

@@ -47,4 +47,4 @@ COMMANDS = {
 
 def module_of(command: str) -> ModuleType:
     """The empty name is the pipe's."""
-    return import_module(f"infer.cli.{command.replace('-', '_') or 'pipe'}")
+    return import_module(f"{__name__}.{command.replace('-', '_') or 'pipe'}")

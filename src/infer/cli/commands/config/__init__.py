@@ -15,7 +15,7 @@ import sys
 from typing import Any
 
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.config import foreign_keys, profiles
+from infer.cli.commands.config import foreign_keys, profiles
 from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_json, print_listing, wants_json
 from infer.core.errors import UsageError

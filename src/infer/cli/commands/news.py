@@ -9,8 +9,8 @@ A digest of the sources in ~/.infer/news.yaml, with what several of them report 
 """
 
 from infer.app.profiles import CHAT
-from infer.cli import chat, repl
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.commands import chat, repl
 from infer.cli.digest import print_digest
 from infer.host.settings.layers import Settings
 from infer.kits.news import digest

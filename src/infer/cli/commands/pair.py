@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 from infer.app.profiles import PAIR
-from infer.cli import chat, repl
 from infer.cli.arguments import Arguments, Flag
+from infer.cli.commands import chat, repl
 from infer.cli.start import gather
 from infer.core.context import Context, User
 from infer.core.errors import UsageError

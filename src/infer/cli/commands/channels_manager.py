@@ -3,6 +3,6 @@
 inference-gateway's name for `infer daemon`.
 """
 
-from infer.cli.daemon import VERBS, run
+from infer.cli.commands.daemon import VERBS, run
 
 __all__ = ["VERBS", "run"]

@@ -9,7 +9,7 @@ from itertools import islice
 
 from infer.app.titles import write_title
 from infer.cli.arguments import Arguments
-from infer.cli.conversations import store_of
+from infer.cli.commands.conversations import store_of
 from infer.cli.dispatch import Verbs, dispatch
 from infer.cli.listing import print_either
 from infer.cli.start import open_toolless

@@ -8,7 +8,7 @@ from pathlib import Path
 from infer.app.export import export, wants_summary
 from infer.app.transcript import transcript
 from infer.cli.arguments import Arguments, Flag
-from infer.cli.conversations import log_named
+from infer.cli.commands.conversations import log_named
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.host.settings.layers import Settings
