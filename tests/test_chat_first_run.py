@@ -3,7 +3,7 @@ from functools import partialmethod
 
 import pytest
 
-from infer.app.first_run import declined
+from infer.app.model.first_run import declined
 from infer.fronts.chat.first_run import FirstRun, set_up_model
 from infer.host.settings.load import load
 from support.chat import Piloted

@@ -3,7 +3,7 @@
 import pytest
 
 import infer as api
-from infer.app.frames import unframed
+from infer.app.conversation.frames import unframed
 from infer.core.events import CommandOutput
 from support.model import bash, call
 

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from infer.app.status_line import short
+from infer.app.chat.status_line import short
 from support.command import write
 
 

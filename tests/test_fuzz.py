@@ -17,10 +17,10 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 
-from infer.app import direct
 from infer.app.agent import Agent
+from infer.app.conversation.transcript import transcript
 from infer.app.profiles import CODING
-from infer.app.transcript import transcript
+from infer.app.typed import direct
 from infer.cli.arguments import parse
 from infer.cli.commands import module_of
 from infer.cli.flags import SHARED_FLAGS

@@ -2,7 +2,7 @@
 
 import json
 
-from infer.app.model_list import list_models
+from infer.app.model.listing import list_models
 from infer.host.settings.load import load
 from infer.models.providers import PROVIDERS
 from support.model import Http

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from infer.app import first_run
-from infer.app.model_list import list_models
+from infer.app.model import first_run
+from infer.app.model.listing import list_models
 from infer.host.settings.load import load
 from infer.models.price_list import sold_by
 from support.command import write

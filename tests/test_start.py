@@ -11,7 +11,11 @@ from support.model import Http
 OUTSIDE = "collections.abc contextlib datetime importlib.machinery typing encodings.utf_8_sig fcntl "
 OUTSIDE += "gc importlib json pathlib select signal threading urllib.parse zlib"
 OURS = {
-    "app": "agent extensions rules conversation kits model_choice prefixes profiles subagents system_prompt",
+    "app": "agent conversation extensions kits model profiles rules subagents system_prompt typed",
+    "app.conversation": "",
+    "app.model": "",
+    "app.system_prompt": "",
+    "app.typed": "prefixes",
     "cli": "arguments commands flags main start",
     "cli.commands": "pipe",
     "core": "cancel context errors events folds kits log loop messages model rules schema tokens tools usage version",

@@ -1,8 +1,8 @@
 import threading
 
 from infer.app.agent import Agent
+from infer.app.conversation.titles import name_in_background
 from infer.app.profiles import PIPE
-from infer.app.titles import name_in_background
 from infer.core.messages import user
 from infer.fronts.lines import Lines
 from infer.host.settings.load import load

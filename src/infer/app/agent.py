@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 from infer.app.conversation import Conversation
 from infer.app.extensions import Extensions
 from infer.app.kits import kits_for
-from infer.app.model_choice import choose_model
+from infer.app.model import choose_model
 from infer.app.profiles import Profile
 from infer.app.rules import rules_for
 from infer.app.subagents import Delegation

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from infer.app.model_choice import NO_MODEL, open_model, wanted_name
+from infer.app.model import NO_MODEL, open_model, wanted_name
 from infer.core.errors import InferError
 from infer.host import extras
 from infer.host.sandbox.backend import REMEDY, find_backend

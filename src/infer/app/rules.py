@@ -39,7 +39,7 @@ def rules_for(ctx: Context, profile: Profile, further: Sequence[Rule]) -> list[R
 
 def _opening_rules(ctx: Context, profile: Profile) -> Iterator[Rule]:
     if not profile.is_bare or ctx.tools.kits.keys() & PLACES:
-        from infer.app.surroundings import KeepSurroundings
+        from infer.app.system_prompt.surroundings import KeepSurroundings
 
         yield KeepSurroundings(profile)
     if "userinfo" in ctx.tools.kits and place_of("userinfo", ctx.settings, ctx.user).is_file():

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from infer.app.agent import Agent
 from infer.app.conversation import LATEST, LATEST_OR_NEW
-from infer.app.prefixes import joined, split_prefixes
 from infer.app.profiles import PIPE, Profile
+from infer.app.typed.prefixes import joined, split_prefixes
 from infer.cli.arguments import Arguments
 from infer.core.events import Approval, Front, Notice
 from infer.core.messages import Message, user
@@ -54,7 +54,7 @@ def begin_chat(arguments: Arguments, given: Message, chat: "Chat") -> str:
 def _with_given(agent: Agent, arguments: Arguments, given: Message, typed: Message) -> Message:
     prompt = joined(given, typed) | {"content": "\n\n".join(filter(None, [given["content"], typed["content"]]))}
     if names := recordings(arguments):
-        from infer.app.mentions import transcript, with_attachments
+        from infer.app.typed.mentions import transcript, with_attachments
 
         prompt |= with_attachments(prompt, [transcript(agent.ctx, Path(name), name) for name in names])
     return with_flagged_video(agent, arguments, prompt)

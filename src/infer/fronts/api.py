@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from infer.app import agent
-from infer.app.prefixes import split_prefixes
 from infer.app.profiles import PIPE
+from infer.app.typed.prefixes import split_prefixes
 from infer.core.errors import Cancelled
 from infer.core.events import Approval, Decision, Event, Notice, Question
 from infer.core.messages import text_of, user

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable
 
 from infer.app.chat import Chat
+from infer.app.chat.status_line import Status
+from infer.app.conversation.titles import name_in_background
 from infer.app.slash.context import context_bar
-from infer.app.status_line import Status
-from infer.app.titles import name_in_background
 from infer.core.errors import InferError
 from infer.core.events import Event, Logged
 from infer.core.slash import Formatted, Leave

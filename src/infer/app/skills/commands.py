@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from infer.app.prefixes import split_prefixes
+from infer.app.typed.prefixes import split_prefixes
 from infer.core.context import Context
 from infer.core.messages import Message
 from infer.core.slash import SlashCommand

@@ -2,11 +2,11 @@
 
 from itertools import islice
 
-from infer.app import export as exporting
-from infer.app import rewind as rewinding
-from infer.app import transcript
 from infer.app.chat import Chat
-from infer.app.export_summary import summary_of
+from infer.app.conversation import export as exporting
+from infer.app.conversation import rewind as rewinding
+from infer.app.conversation import transcript
+from infer.app.conversation.export_summary import summary_of
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.core.messages import calls_of, text_of

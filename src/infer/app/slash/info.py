@@ -1,8 +1,8 @@
 """The chat's circumstances on one page."""
 
 from infer.app.chat import Chat
+from infer.app.chat.status_line import Status
 from infer.app.slash.context import context_bar
-from infer.app.status_line import Status
 from infer.core.context import Context
 from infer.core.tokens import tokens_in
 from infer.core.usage import totals

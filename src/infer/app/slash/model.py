@@ -3,8 +3,8 @@
 from contextlib import closing
 
 from infer.app.chat import Chat
-from infer.app.model_choice import open_model
-from infer.app.model_list import list_models
+from infer.app.model import open_model
+from infer.app.model.listing import list_models
 from infer.app.system_prompt import KEY
 from infer.core.context import Settings
 from infer.core.slash import first_word

@@ -1,7 +1,7 @@
 """/subagents"""
 
 from infer.app.chat import Chat
-from infer.app.frames import unframed
+from infer.app.conversation.frames import unframed
 from infer.core.errors import UsageError
 from infer.core.usage import totals
 from infer.host.agents.subagents import definitions

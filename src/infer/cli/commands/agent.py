@@ -12,10 +12,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from infer.app.agent import Agent
-from infer.app.mentions import attach, compose, transcript, with_attachments
-from infer.app.prefixes import split_prefixes
 from infer.app.profiles import CODING
 from infer.app.system_prompt import KEY
+from infer.app.typed.mentions import attach, compose, transcript, with_attachments
+from infer.app.typed.prefixes import split_prefixes
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.start import answer_rules, resumed, settled, with_flagged_video
 from infer.core.errors import UsageError

@@ -9,7 +9,7 @@ To use it, pass -m claude-code/sonnet, or run `infer config set claude_code.enab
 import subprocess
 from contextlib import closing
 
-from infer.app.model_choice import CLAUDE_DEFAULT, subscribed_model, wanted_name
+from infer.app.model import CLAUDE_DEFAULT, subscribed_model, wanted_name
 from infer.cli.arguments import Arguments
 from infer.cli.dispatch import Verbs, dispatch
 from infer.core.cancel import Cancel

@@ -7,7 +7,7 @@ A title that you gave is never replaced.
 from collections import Counter
 from itertools import islice
 
-from infer.app.titles import write_title
+from infer.app.conversation.titles import write_title
 from infer.cli.arguments import Arguments
 from infer.cli.commands.conversations import store_of
 from infer.cli.dispatch import Verbs, dispatch

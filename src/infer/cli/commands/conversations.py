@@ -84,7 +84,7 @@ def _number(arguments: Arguments, flag: str, default: int) -> int:
 
 
 def _show(arguments: Arguments, settings: Settings, name: str) -> None:
-    from infer.app.transcript import transcript
+    from infer.app.conversation.transcript import transcript
 
     form, include_hidden = arguments.flags.get("format", "text"), "include-hidden" in arguments.flags
     print(transcript(log_named(settings, name), form, include_hidden), end="")
@@ -98,7 +98,7 @@ def _rename(arguments: Arguments, settings: Settings, name: str, *title: str) ->
 
 
 def _fork(arguments: Arguments, settings: Settings, name: str) -> None:
-    from infer.app.rewind import fork
+    from infer.app.conversation.rewind import fork
 
     store = store_of(settings)
     print(fork(store, find(store, name), log_named(settings, name), arguments.flags.get("at", "")))
@@ -122,7 +122,7 @@ def _copy(arguments: Arguments, settings: Settings, source: str, target: str) ->
 
 
 def _rewind(arguments: Arguments, settings: Settings, name: str, number: str = "") -> None:
-    from infer.app.rewind import hide_from, numbered, prompts_of, take_back
+    from infer.app.conversation.rewind import hide_from, numbered, prompts_of, take_back
 
     store = store_of(settings)
     if not number:
@@ -136,8 +136,8 @@ def _rewind(arguments: Arguments, settings: Settings, name: str, number: str = "
 
 def _rewind_with_files(settings: Settings, conversation: str, number: str) -> str:
     from infer.app.agent import Agent
+    from infer.app.conversation.rewind import numbered, rewind
     from infer.app.profiles import PIPE
-    from infer.app.rewind import numbered, rewind
     from infer.app.without_model import NoModel
     from infer.fronts.lines import Lines
 

@@ -5,8 +5,8 @@ Writes a conversation to chat_export_TIME.md, in the project's .infer folder or 
 
 from pathlib import Path
 
-from infer.app.export import export, wants_summary
-from infer.app.transcript import transcript
+from infer.app.conversation.export import export, wants_summary
+from infer.app.conversation.transcript import transcript
 from infer.cli.arguments import Arguments, Flag
 from infer.cli.commands.conversations import log_named
 from infer.core.errors import UsageError
@@ -30,7 +30,7 @@ def run(arguments: Arguments, settings: Settings) -> int:
 
 
 def _summary(settings: Settings, log: Log) -> str:
-    from infer.app.export_summary import summary_of
+    from infer.app.conversation.export_summary import summary_of
     from infer.cli.start import open_toolless
     from infer.fronts.lines import Lines
 

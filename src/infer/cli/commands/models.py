@@ -4,7 +4,7 @@ Lists the models that -m can name, with a star at the current one. Prices are fo
 With words, only the models that match them all: `infer models claude`, `infer models free`.
 """
 
-from infer.app.model_list import list_models
+from infer.app.model.listing import list_models
 from infer.cli.arguments import Arguments
 from infer.cli.listing import print_listing, wants_json
 from infer.host.settings.layers import Settings

@@ -11,9 +11,9 @@
 
 from collections.abc import Iterator
 
-from infer.app.direct import run_tool
 from infer.app.kits import KITS, tools_of
 from infer.app.profiles import CHAT, CODING
+from infer.app.typed.direct import run_tool
 from infer.app.without_model import open_without_model
 from infer.cli.arguments import Arguments
 from infer.cli.dispatch import Verbs, dispatch

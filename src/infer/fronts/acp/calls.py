@@ -8,8 +8,8 @@ from typing import Any
 
 from acp import schema
 
-from infer.app.frames import unframed
-from infer.app.transcript import fenced
+from infer.app.conversation.frames import unframed
+from infer.app.conversation.transcript import fenced
 from infer.core.context import Context
 from infer.core.errors import InferError, ToolError
 from infer.core.messages import Call, Json, Message, images_of, text_of

@@ -8,8 +8,8 @@ from acp import schema
 
 from infer.app.agent import Agent
 from infer.app.chat import Chat
-from infer.app.mentions import with_attachments
 from infer.app.slash.table import COMMANDS
+from infer.app.typed.mentions import with_attachments
 from infer.core.errors import UsageError
 from infer.core.messages import Message, user
 from infer.core.slash import SlashCommand

@@ -9,8 +9,8 @@ from typing import Any, Literal, TypeVar
 from acp import RequestError, schema
 
 from infer.app.agent import Agent
+from infer.app.conversation.titles import name_in_background
 from infer.app.profiles import CHAT
-from infer.app.titles import name_in_background
 from infer.core.cancel import Cancel
 from infer.core.errors import Cancelled, InferError, LimitReached, UsageError
 from infer.core.events import Front, Notice

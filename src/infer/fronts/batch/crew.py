@@ -9,8 +9,8 @@ from typing import Any
 from infer.app.agent import Agent
 from infer.app.conversation import Conversation
 from infer.app.json_answers import answer_in_shape
-from infer.app.prefixes import split_prefixes
 from infer.app.profiles import PIPE
+from infer.app.typed.prefixes import split_prefixes
 from infer.core.cancel import Cancel
 from infer.core.channels import Notes
 from infer.core.context import Context

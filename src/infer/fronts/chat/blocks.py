@@ -5,7 +5,7 @@ from itertools import starmap
 from rich.text import Text
 from textual.strip import Strip
 
-from infer.app.frames import unframed
+from infer.app.conversation.frames import unframed
 from infer.core.context import Context
 from infer.core.messages import Call, Message, images_of, text_of
 from infer.core.version import VERSION

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from infer.app import first_run
-from infer.app.first_run import Setup
+from infer.app.model import first_run
+from infer.app.model.first_run import Setup
 from infer.core.errors import InferError
 from infer.fronts.chat.base import FullScreen
 from infer.fronts.chat.picker import Dialog, Picker, Row

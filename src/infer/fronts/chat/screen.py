@@ -244,7 +244,7 @@ class ChatScreen(Keyboard):
 
 
 def _submit(chat: "Chat", typed: str) -> str:
-    from infer.app.titles import name_in_background
+    from infer.app.conversation.titles import name_in_background
 
     output = chat.submit(typed)
     name_in_background(chat.agent)

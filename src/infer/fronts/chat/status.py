@@ -8,7 +8,7 @@ from textual.widget import Widget
 from infer.core.context import Context
 
 if TYPE_CHECKING:
-    from infer.app.status_line import Status
+    from infer.app.chat.status_line import Status
 
 MODE_STYLES = {"plan": "$text-accent", "auto": "$text-warning", "yolo": "reverse $text-error"}
 GAP = " · "
@@ -22,7 +22,7 @@ class StatusBar(Widget):
         self.app.theme_changed_signal.subscribe(self, lambda theme: self._read())
 
     def show(self, ctx: Context, is_busy: bool = False) -> None:
-        from infer.app.status_line import Status  # the first frame does not wait for it
+        from infer.app.chat.status_line import Status  # the first frame does not wait for it
 
         self._status = self._status.following(ctx) if self._status else Status(ctx)
         self._is_busy = is_busy

@@ -3,9 +3,9 @@
 import time
 
 from infer.app.agent import Agent
-from infer.app.durable import turn_of
+from infer.app.conversation.durable import turn_of
 from infer.app.heartbeat import use_heartbeat_prompt
-from infer.app.mentions import with_attachments
+from infer.app.typed.mentions import with_attachments
 from infer.core.cancel import Cancel
 from infer.core.errors import UsageError
 from infer.core.messages import Message, user

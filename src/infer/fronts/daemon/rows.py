@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from infer.app.conversation import Conversation
-from infer.app.durable import run_once
+from infer.app.conversation.durable import run_once
 from infer.core.cancel import Cancel
 from infer.core.errors import InferError
 from infer.fronts.batch.crew import Crew

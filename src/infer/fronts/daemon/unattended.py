@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from infer.app.agent import Agent
-from infer.app.durable import run_once
+from infer.app.conversation.durable import run_once
 from infer.app.profiles import CODING
 from infer.core.cancel import Cancel
 from infer.core.errors import Cancelled, InferError, LimitReached

@@ -49,7 +49,7 @@ class Pastes:
 
     def images_in(self, draft: str) -> list[str]:
         """The names of the images that the draft would attach."""
-        from infer.app.mentions import existing_paths
+        from infer.app.typed.mentions import existing_paths
 
         mentions = " ".join(
             [draft, *(self._meanings.get(label, "") for label in re.findall(LABEL, draft) if label[1] == "i")]

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from infer.app import first_run
 from infer.app.chat import Chat
-from infer.app.model_list import list_models
+from infer.app.model import first_run
+from infer.app.model.listing import list_models
 from infer.fronts.chat.picker import Key, Picker, Row
 from infer.fronts.chat.screen import ChatScreen
 

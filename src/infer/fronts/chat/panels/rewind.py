@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from infer.app.chat import Chat
-from infer.app.rewind import Prompt, prompts_of, rewind
+from infer.app.conversation.rewind import Prompt, prompts_of, rewind
 from infer.core.log import Log
 from infer.fronts.chat.picker import Picker, Row, choose
 from infer.fronts.chat.screen import ChatScreen

@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from infer.app.agent import Agent
-from infer.app.background import Work, work_of
+from infer.app.chat.background import Work, work_of
 from infer.core.errors import Cancelled, InferError
 from infer.fronts.chat.picker import Dialog, Key, Picker, Row
 from infer.fronts.chat.screen import ChatScreen

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from infer.app.agent import Agent
-from infer.app.mentions import attach
+from infer.app.typed.mentions import attach
 from infer.core.channels import Attachment, Channel
 from infer.core.context import Context
 from infer.core.errors import InferError, ToolError

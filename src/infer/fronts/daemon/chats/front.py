@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
-from infer.app.transcript import fenced
+from infer.app.conversation.transcript import fenced
 from infer.core.cancel import Cancel
 from infer.core.context import Context
 from infer.core.errors import InferError

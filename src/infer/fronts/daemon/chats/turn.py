@@ -5,9 +5,9 @@ from contextlib import closing, suppress
 from functools import cached_property
 
 from infer.app.agent import Agent
-from infer.app.durable import run_once, turn_of
-from infer.app.prefixes import joined, split_prefixes
+from infer.app.conversation.durable import run_once, turn_of
 from infer.app.profiles import CHANNEL
+from infer.app.typed.prefixes import joined, split_prefixes
 from infer.core.cancel import Cancel
 from infer.core.channels import Attachment, Incoming
 from infer.core.errors import Cancelled, InferError, LimitReached, UsageError

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 from typing import NamedTuple
 
-from infer.app.transcript import fenced
+from infer.app.conversation.transcript import fenced
 from infer.fronts.chat.panels.pager import one_line
 from infer.host.terminal import harmless
 

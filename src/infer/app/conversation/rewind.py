@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from infer.app.transcript import one_line
+from infer.app.conversation.transcript import one_line
 from infer.core.errors import InferError, UsageError
 from infer.core.log import Log, is_prompt
 from infer.core.messages import Json, note, text_of

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Self
 
 from infer.app.agent import Agent
-from infer.app.mentions import compose
-from infer.app.model_choice import with_fallbacks
-from infer.app.prefixes import joined, split_prefixes
+from infer.app.model import with_fallbacks
 from infer.app.slash.table import COMMANDS
 from infer.app.system_prompt import KEY
+from infer.app.typed.mentions import compose
+from infer.app.typed.prefixes import joined, split_prefixes
 from infer.core.context import Context
 from infer.core.errors import InferError, UsageError
 from infer.core.messages import Message
@@ -56,7 +56,7 @@ class Chat:
         """Do what the user typed. The result is a command's output; a turn shows itself through events."""
         self.ctx.cancel.clear()
         if _is_direct(typed):
-            from infer.app.direct import run_directly
+            from infer.app.typed.direct import run_directly
 
             return run_directly(self.agent, typed.strip())
         rest, keys = split_prefixes(self.agent, typed.strip())

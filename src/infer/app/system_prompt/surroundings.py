@@ -73,7 +73,7 @@ def _memory(ctx: Context, index: Path) -> str:
 
 
 def _workspace(ctx: Context, folder: Path) -> str:
-    from infer.app.mentions import listing
+    from infer.app.typed.mentions import listing
 
     return ctx.prompts(
         "surroundings",

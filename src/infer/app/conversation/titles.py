@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from infer.app.agent import Agent
-from infer.app.aside import open_aside, quoted
-from infer.app.transcript import spoken
+from infer.app.conversation.aside import open_aside, quoted
+from infer.app.conversation.transcript import spoken
 from infer.core.context import Context
 from infer.core.errors import Cancelled, InferError
 from infer.core.log import Log

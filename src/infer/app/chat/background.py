@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from infer.app.agent import Agent
-from infer.app.frames import unframed
+from infer.app.conversation.frames import unframed
 from infer.app.subagents.child import Child
 from infer.core.cancel import Cancel
 from infer.host.sandbox.job import Job

@@ -17,11 +17,11 @@ def system_prompt(ctx: Context, profile: Profile, first: Message) -> str:
         profile = profile._replace(prompt="pipe-with-input")  # or a small model goes looking for what it was given
     parts = [_identity(ctx, profile), ctx.settings["prompts.agent.custom_instructions"]]
     if not profile.is_bare:
-        from infer.app.instructions import instructions
+        from infer.app.system_prompt.instructions import instructions
 
         parts.append(instructions(ctx))
     if not profile.is_bare or ctx.tools.kits.keys() & PLACES:
-        from infer.app.surroundings import Surroundings
+        from infer.app.system_prompt.surroundings import Surroundings
 
         parts += ctx.use(Surroundings).texts(profile).values()
     return "\n\n".join(filter(None, parts))

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
-from infer.app.model_choice import open_model, subscribed_model, wanted_name
+from infer.app.model import open_model, subscribed_model, wanted_name
 from infer.core.context import Settings
 from infer.core.errors import InferError
 from infer.core.usage import money

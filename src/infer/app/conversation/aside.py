@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from infer.app.agent import Agent
-from infer.app.model_choice import open_model
+from infer.app.model import open_model
 from infer.core.context import Context
 from infer.core.events import Nobody
 from infer.core.log import Log

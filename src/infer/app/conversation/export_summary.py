@@ -3,8 +3,8 @@
 from contextlib import closing
 
 from infer.app.agent import Agent
-from infer.app.aside import open_aside, quoted
-from infer.app.transcript import spoken
+from infer.app.conversation.aside import open_aside, quoted
+from infer.app.conversation.transcript import spoken
 from infer.core.errors import InferError
 from infer.core.log import Log
 from infer.host.text.excerpts import clipped

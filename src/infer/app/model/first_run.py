@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from infer.app.model_choice import NO_MODEL, download_needed, open_model
+from infer.app.model import NO_MODEL, download_needed, open_model
 from infer.core.errors import InferError, UsageError
 from infer.host.settings.editing import write_setting
 from infer.host.settings.layers import Settings, setting_key

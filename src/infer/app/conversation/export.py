@@ -4,7 +4,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-from infer.app.transcript import extension_of, transcript
+from infer.app.conversation.transcript import extension_of, transcript
 from infer.core.errors import UsageError
 from infer.core.log import Log
 from infer.host.files import write_private
