@@ -17,7 +17,7 @@ which museums are open on Monday, and whether we should bring an umbrella.
 
 def voice_memo(scene):
     """6 words, for the smallest Whisper."""
-    need(any(MODELS.glob("whisper-tiny-*/model.bin")), "Whisper is not downloaded: run tests/test_speech.py")
+    need(any(MODELS.glob("whisper-tiny-*/model.bin")), "Whisper is not downloaded: run tests/assistant/test_speech.py")
     _run(scene, "espeak-ng", "-v", "en-us", "-s", "140", "-w", "memo.wav", " ".join(SPOKEN.split()[: 6 * scene.scale]))
     _run(scene, "ffmpeg", "-i", "memo.wav", "-c:a", "libopus", "memo.ogg")
     scene.set("speech_to_text", enabled="true", auto_download="false", models_dir=MODELS)

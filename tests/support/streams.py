@@ -3,10 +3,10 @@
 import json
 from typing import Any, NamedTuple
 
-import test_wire_anthropic as claude
-import test_wire_responses as gpt
-from test_wire_bedrock import frame
-from test_wire_gemini import response
+from models import test_wire_anthropic as claude
+from models import test_wire_responses as gpt
+from models.test_wire_bedrock import frame
+from models.test_wire_gemini import response
 
 from infer.models.wire import anthropic, bedrock, chat, gemini, ollama, responses
 from support.model import Reply, delta, sse, stream_of

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_read import pdf
+from tools.test_read import pdf
 
 from infer.kits.mail.display import body_of, heading_of
 from infer.kits.mail.message import Mail

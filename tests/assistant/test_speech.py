@@ -98,7 +98,7 @@ def test_audio_while_it_is_off_names_the_setting(infer, model, clip, phone):
 
 @pytest.mark.parametrize(("minor", "remedy"), [(14, r"pip install '\.\[voice\]'"), (15, r"Python 3\.14 or older")])
 def test_a_missing_extra_suggests_pip_only_where_pip_installs_it(monkeypatch, minor, remedy):
-    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     marker = Requirement(project["optional-dependencies"]["voice"][0]).marker
     assert marker.evaluate({"python_version": f"3.{minor}"}) == ("pip" in remedy)
     monkeypatch.setitem(extras.EXTRAS, "voice", "an_absent_module")

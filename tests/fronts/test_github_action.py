@@ -150,7 +150,7 @@ def test_the_workflow_needs_a_repository_and_follows_no_link(infer, workspace, h
 
 
 def test_release_notes_come_from_the_changelog(infer):
-    newest = (Path(__file__).parents[1] / "CHANGELOG.md").read_text().split("\n## ")[1].strip()
+    newest = (Path(__file__).parents[2] / "CHANGELOG.md").read_text().split("\n## ")[1].strip()
     done = infer("repl", stdin=f"/release-notes\n/release-notes v{newest.split()[0]}\n/release-notes 99\n", status=1)
     assert done.stdout == f"{newest}\n" * 2
     assert "no notes for 99" in done.stderr

@@ -282,7 +282,7 @@ def test_originals_in_the_stores_own_folder_stay_as_they_are(infer, home, store)
 
 
 def test_the_pages_name_only_commands_and_flags_that_exist():
-    pages = "\n".join(page.read_text() for page in (Path(__file__).parents[1] / "docs/moving-in").glob("*.md"))
+    pages = "\n".join(page.read_text() for page in (Path(__file__).parents[2] / "docs/moving-in").glob("*.md"))
     typed = re.findall(r"`((?:infer |--|/)[^`]*)`", "\n".join(re.findall(r"(?m)[^|]*\|$", pages)))
     assert typed
     for words in map(str.split, typed):
