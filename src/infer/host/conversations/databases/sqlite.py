@@ -67,7 +67,9 @@ class Sqlite(Sql):
         if self._path and not self._path.exists():
             make_private_folder(self._path.parent)
             self._path.touch(0o600)
-        connection = sqlite3.connect(self._path or ":memory:", 30, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self._path or ":memory:", timeout=30, isolation_level=None, check_same_thread=False
+        )
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA synchronous = NORMAL")
         return connection
