@@ -47,9 +47,10 @@ def bring(move: Move, source: Path) -> None:
         for engine, fields in (_take(config, "web_search.providers") or {}).items():
             carry_section(move, ("tools", "web_search", "providers", engine), fields or {})
         knowledge = absolute(expanded(move, _take(config, "knowledge_base.path") or "kb"), move.own.home, path.parent)
+        bases = sorted(filter(Path.is_file, knowledge.glob("[!.]*")))
         instructions = _take(config, "prompts.base_system")
         carry_settings(move, config | {"agent.custom_instructions": instructions})
-    for file in filter(Path.is_file, sorted(knowledge.glob("[!.]*"))):
+    for file in bases:
         target = move.own.path("knowledge_base.path") / file.name
         carry_file(move, f"knowledge base {file.name}", target, file.read_bytes())
     carry_skills(move, path.with_name("skills"))
