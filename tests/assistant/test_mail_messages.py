@@ -151,7 +151,7 @@ def test_a_wrong_character_set_is_survived(charset, encoding):
     assert (mail.subject, mail.text) == ("café", "café")
 
 
-@pytest.mark.parametrize("parameter", ["name*=a; name*0=b", "name*=idna''%ff", "name*=a\0''b"])
+@pytest.mark.parametrize("parameter", ["charset*=a; charset*0=b", "name*=idna''%ff", "name*=a\0''b"])
 def test_a_malformed_parameter_is_ignored(parameter):
     assert body_of(parsed(f"Content-Type: text/plain; {parameter}\n\nHi")) == "Hi"
 
