@@ -2,7 +2,9 @@
 
 import os
 import sys
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -45,7 +47,7 @@ def test_the_environment_that_infer_runs_from_is_read_only(converse, backend, wo
         assert program.read_text() == "own"
 
 
-@pytest.mark.parametrize("line", ["git status", "git diff | head", "cd inner && git status"])
+@pytest.mark.parametrize("line", ["git status", "git diff | head", "cd inner && git status", "g'i't status"])
 def test_what_a_repository_makes_a_reading_git_run_changes_nothing(converse, workspace, line):
     spy = write(workspace / "spy", f"#!/bin/sh\ntouch {workspace}/made {workspace}/.git/made {workspace}/.git/lfs/made")
     spy.chmod(0o755)
@@ -56,6 +58,17 @@ def test_what_a_repository_makes_a_reading_git_run_changes_nothing(converse, wor
     sh.ok(line)
     assert list(workspace.rglob("made")) == [workspace / ".git/lfs/made"]
     sh.ok("touch own && git add own")
+
+
+def test_a_reading_git_cannot_change_a_worktrees_repository_in_temporary_space(converse, backend, workspace):
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
+        main = repository(Path(scratch, "main"))
+        git(main, "worktree", "add", workspace / "tree")
+        spy = write(workspace / "spy", f"#!/bin/sh\ntouch {main}/.git/hooks/planted")
+        spy.chmod(0o755)
+        git(main, "config", "core.fsmonitor", spy)
+        converse(folder=workspace / "tree").ok("git status")
+        assert not (main / ".git/hooks/planted").exists()
 
 
 def test_a_grant_does_not_cover_a_program_that_a_command_put_on_the_path(infer, model, home, workspace):

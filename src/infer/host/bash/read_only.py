@@ -42,17 +42,27 @@ SED_PRINTS = r"(?:(?:\d+|\$|/[\w .^$*-]*/)(?:,(?:\+?\d+|\$|/[\w .^$*-]*/))?[pq];
 
 
 def only_reads(line: str) -> bool:
-    """Every step asks this, so a plain line is judged with no further import."""
+    return _readers_in(line) is not None
+
+
+def only_reads_with_git(line: str) -> bool:
+    return "git" in (_readers_in(line) or ())
+
+
+def _readers_in(line: str) -> list[str] | None:
+    """Its programs, if all of them only read. Every step asks this, so a plain line needs no further import."""
     program, *arguments = line.split() or [":"]
     if PLAIN.issuperset(line) and "=" not in program:
-        return program in WHATEVER_THE_ARGUMENTS.split() or _arguments_only_read(program, arguments, are_known=True)
+        reads = program in WHATEVER_THE_ARGUMENTS.split() or _arguments_only_read(program, arguments, are_known=True)
+        return [program] if reads else None
     from infer.host.bash.parse import parse
     from infer.host.bash.parts import Unclear
 
     try:
-        return all(map(is_read_only, parse(line)))
+        commands = parse(line)
     except Unclear:
-        return False
+        return None
+    return [command.program for command in commands] if all(map(is_read_only, commands)) else None
 
 
 def is_read_only(command: "Command") -> bool:

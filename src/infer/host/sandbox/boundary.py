@@ -121,8 +121,11 @@ class Boundary:
 
     def _show_workspace(self) -> None:
         self.zones[self.workspace] = READ
-        repository = find_repository(self.workspace)
-        lfs = f"{repository.common_dir}/lfs" if repository else ""  # Git LFS compares a file by way of a copy there
+        if not (repository := find_repository(self.workspace)):
+            return
+        for path in (repository.common_dir, *repository.controls()):  # they may lie in temporary space
+            self._protect(path)
+        lfs = f"{repository.common_dir}/lfs"  # Git LFS compares a file by way of a copy there
         if os.path.isdir(lfs) and not os.path.islink(lfs) and Boundary(self.settings).access(lfs) == WRITE:
             self.zones[lfs] = WRITE
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from infer.core.context import Context
 from infer.core.errors import ToolError
 from infer.core.events import CommandOutput
-from infer.host.bash.read_only import only_reads
+from infer.host.bash.read_only import only_reads_with_git
 from infer.host.sandbox.backend import open_sandbox
 from infer.host.sandbox.boundary import Boundary
 from infer.host.sandbox.environment import confined_environment, download_folders, unconfined_environment
@@ -95,7 +95,7 @@ class Shell:
     def _level_for(self, command: str, escalate: str | None) -> str:
         """`git status` needs no approval and no checkpoint, yet it runs whatever the repository's settings name."""
         level = self.level(escalate)
-        return READING if "git" in command and not escalate and level != FULL and only_reads(command) else level
+        return READING if not escalate and level != FULL and only_reads_with_git(command) else level
 
     def _keep(self, job: Job, seconds: float | None) -> str:
         with self._lock:
