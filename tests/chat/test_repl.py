@@ -80,6 +80,11 @@ def test_the_first_message_may_be_a_command(infer, model):
     assert not model.requests
 
 
+def test_the_first_message_runs_no_shell_command(infer, model, workspace):
+    infer("repl", "!touch made")
+    assert (model.requests[0].messages[-1]["content"], (workspace / "made").exists()) == ("!touch made", False)
+
+
 def test_a_first_message_with_a_prefix_keeps_its_files(infer, model, workspace):
     write(workspace / "notes.txt", "a note")
     infer("repl", "-f", "notes.txt", "/nothink explain")

@@ -43,8 +43,11 @@ def prompt_for(agent: Agent, arguments: Arguments, given: Message) -> Message:
 
 
 def begin_chat(arguments: Arguments, given: Message, chat: "Chat") -> str:
-    """Send the first message, if there is one. It may be a command, whose output is the result."""
-    if (typed := " ".join(arguments.words).strip()).startswith(("/", "!")):
+    """Send the first message, if there is one. It may be a slash command, whose output is the result.
+
+    `!` stays text here: a script may pass on words that a stranger wrote, and `!` leaves the sandbox.
+    """
+    if (typed := " ".join(arguments.words).strip()).startswith("/"):
         return chat.submit(typed, partial(_with_given, chat.agent, arguments, given))
     if has_prompt(arguments, given):
         chat.send(prompt_for(chat.agent, arguments, given))
