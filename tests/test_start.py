@@ -10,6 +10,7 @@ from support.model import Http
 # What these import in turn differs between Python versions, so the test asks the interpreter.
 OUTSIDE = "collections.abc contextlib datetime importlib.machinery typing encodings.utf_8_sig fcntl "
 OUTSIDE += "gc importlib json pathlib select signal threading urllib.parse zlib"
+RECORD = "class Record(typing.NamedTuple): field: int"  # from 3.14, typing imports more once it reads an annotation
 OURS = {
     "app": "agent conversation extensions kits model profiles rules subagents system_prompt typed",
     "app.conversation": "",
@@ -47,7 +48,7 @@ def test_only_these_modules_are_imported_before_the_first_request(infer, model, 
     model.play(lambda request: seen.update(imported(trace.read_text().splitlines())) or Http("{}", 400))
     with trace.open("w") as stderr, infer.start("hi", env={"PYTHONPROFILEIMPORTTIME": "1"}, stderr=stderr) as process:
         process.wait(30)
-    baseline = [sys.executable, "-X", "importtime", "-c", f"import {', '.join(OUTSIDE.split())}"]
+    baseline = [sys.executable, "-X", "importtime", "-c", f"import {', '.join(OUTSIDE.split())}\n{RECORD}"]
     allowed = imported(subprocess.run(baseline, env=infer.env, capture_output=True, text=True).stderr.splitlines())
     ours = {name for name in seen if name.split(".")[0] == "infer"}
     assert "infer.host.http.libcurl" in seen
