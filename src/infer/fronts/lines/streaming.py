@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from os.path import commonprefix
 
 from infer.host.terminal import harmless, tell
 
@@ -22,7 +21,9 @@ class Streaming:
 
     def add(self, text: str) -> None:
         if self._skipped < len(self._to_skip):
-            same = len(commonprefix([text, self._to_skip[self._skipped : self._skipped + len(text)]]))
+            from infer.host.text.wording import shared_start
+
+            same = shared_start(text, self._to_skip[self._skipped : self._skipped + len(text)])
             self._skipped += same
             text = text[same:]
             if text and self._skipped < len(self._to_skip):

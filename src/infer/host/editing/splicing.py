@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
-from os.path import commonprefix
 
 from infer.host.editing.encoding import LINE_END
 from infer.host.editing.matching import Span
+from infer.host.text.wording import shared_start
 
 
 def splice(text: str, spans: list[Span], old: str, new: str) -> str:
@@ -61,8 +61,8 @@ def _changed_words(words: str, old: str, new: str) -> str:
     """Curly quotes and stray bytes that the model spelt its own way stay as the file has them."""
     if len(words) != len(old):
         return new
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
     return words[:head] + new[head : len(new) - tail] + words[len(words) - tail :]
 
 
