@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from support.command import SHARED, write
 from support.model import Http
 
-MANUALS = {path.name[:3]: path.read_text() for path in SHARED.glob("seeds/00[234]_*")}
+MANUALS = {path.name[:3]: path.read_text() for path in SHARED.glob("*/00[234]_*")}
 pytestmark = pytest.mark.skipif(not MANUALS, reason="the other products' manuals are not here")
 
 TOP = "default_model models knowledge_base status_line tmux web_search web_fetch"
