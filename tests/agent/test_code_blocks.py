@@ -135,15 +135,22 @@ def test_each_request_extends_the_last(infer, model, calc):
         ([block("grep x /dev/null | sort > found.txt")], "left a file empty"),
         ([block("echo x > other.txt")], "The task names out.txt, which does not exist"),
         ([block("sed s/a/b/ out.txt || true")], "No file has changed yet"),
-        ([f"File: out.txt\n{block('1', '')}"], "to check your work:\n```bash\npython3 check.py\n```"),
         ([block("cp /etc/passwd new/"), block("mkdir new")], "has not run since:\ncp /etc/passwd new/"),
     ],
 )
-def test_a_claim_to_be_done_is_doubted(infer, model, workspace, steps, advice):
-    write(workspace / "check.py", "")
+def test_a_claim_to_be_done_is_doubted(infer, model, steps, advice):
     model.play(*steps, "It is done.")
-    infer("agent", "write out.txt for python3 check.py")
+    infer("agent", "write out.txt")
     assert advice in told(model, len(steps) + 1)
+
+
+@pytest.mark.parametrize(("more", "runs"), [("", 1), (" Don't run it.", 0)])
+def test_the_command_that_the_task_names_is_run_after_a_change(infer, model, calc, workspace, more, runs):
+    write(workspace / "check.py", "print('x', file=open('runs', 'a'))\n")
+    record = write(workspace / "runs", "")
+    model.play(block(FIXED, "python"), "It passes now.", "Done.")
+    infer("agent", f"Fix calc.py, so that python3 check.py passes.{more}")
+    assert record.read_text() == "x\n" * runs
 
 
 def test_the_answer_to_a_question_stands(infer, model, tmp_path):

@@ -1,5 +1,7 @@
 """Takes a small model through a task: carries out its blocks, tells it what they did, and has it go on."""
 
+from collections.abc import Iterable
+
 from infer.core.context import Context
 from infer.core.messages import Call, Message, nudge, text_of
 from infer.core.model import Request
@@ -9,7 +11,7 @@ from infer.rules.code_blocks.blocks import blocks_in
 from infer.rules.code_blocks.meaning import Fragment, meaning_of
 from infer.rules.code_blocks.read_ahead import ReadAhead
 from infer.rules.code_blocks.snapshot import Snapshot
-from infer.rules.code_blocks.steps import advice_on, as_next, steps_of, stop_if_stuck
+from infer.rules.code_blocks.steps import advice_on, as_next, due_check, steps_of, stop_if_stuck
 from infer.rules.code_blocks.task import is_question, task_of
 from infer.rules.code_blocks.transcript import retold
 
@@ -74,8 +76,14 @@ class Guide(Rule):
                 if call.name == "bash":
                     break
         if not last:
-            return reply
+            check = None if self._is_watched or self._fragment else due_check(ctx)
+            if not check or reply.get("cut_off"):
+                return reply
+            return _making(reply, f"```bash\n{check.arguments['command']}\n```", [check])
         if last.is_closed:
             reply.pop("cut_off", None)
-        text = text_of(reply)[: last.end].rstrip()
-        return reply | {"content": text, "as_written": text, "tool_calls": [call.as_json() for call in calls.values()]}
+        return _making(reply, text_of(reply)[: last.end].rstrip(), calls.values())
+
+
+def _making(reply: Message, text: str, calls: Iterable[Call]) -> Message:
+    return reply | {"content": text, "as_written": text, "tool_calls": [call.as_json() for call in calls]}

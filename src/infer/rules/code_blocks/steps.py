@@ -8,12 +8,11 @@ from infer.core.context import Context
 from infer.core.errors import LimitReached
 from infer.core.messages import Call, text_of
 from infer.rules.code_blocks.snapshot import LEFT_EMPTY, UNCHANGED, Snapshot
-from infer.rules.code_blocks.task import task_of
+from infer.rules.code_blocks.task import command_in, task_of
 from infer.rules.code_blocks.transcript import with_calls
 
 MAX_FAILURES = 4
 FILE_NAME = re.compile(r"(?<![\w/~])\w[\w./-]*\.(?:csv|gz|json|md|py|sh|txt|zip)\b")
-COMMAND = re.compile(r"\b(?:python3?|pytest|bash|sh|node) [\w./-]+\.(?:py|sh|js)\b")
 NETWORK_ADVICE = 'escalate: "network"'
 
 
@@ -43,6 +42,13 @@ def as_next(steps: list[Step], call: Call) -> Call | None:
     return Call.of(call.name, **call.arguments, escalate="network") if NETWORK_ADVICE in steps[-1].said else call
 
 
+def due_check(ctx: Context) -> Call | None:
+    """The command that the task speaks of, once a file is written. Asked to run it, the model makes its output up."""
+    steps, command = steps_of(ctx), command_in(task_of(ctx))
+    is_due = command and steps and steps[-1].call.name == "write" and not steps[-1].has_failed
+    return Call.of("bash", command=command) if is_due else None
+
+
 def advice_on(ctx: Context) -> str:
     """Why the model should go on; empty if its task may be done. A mere doubt is raised once."""
     if not (steps := steps_of(ctx)):
@@ -60,8 +66,6 @@ def _doubts(ctx: Context, steps: list[Step]) -> Iterator[str]:
     if failed := [command for command, step in latest.items() if command and step.has_failed]:
         yield ctx.prompts("blocks-failed-earlier", command=failed[-1])
     snapshot, task = Snapshot(ctx), task_of(ctx)
-    if steps[-1].call.name == "write" and (named := COMMAND.search(task)):
-        yield ctx.prompts("blocks-unchecked", command=named[0])
     for path in FILE_NAME.findall(task) if snapshot.is_whole else ():
         if not snapshot.named_in(path) and not any(path in step.said for step in steps):
             yield ctx.prompts("blocks-missing", path=path)

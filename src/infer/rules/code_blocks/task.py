@@ -11,6 +11,8 @@ ORDER = re.compile(
     r"[.?!]\s+\w[^?]{0,500}$|(?:,|\b(?:and|then|please|(?:can|could) you)) (?:add|change|fix|put|save|write)\b",
     re.IGNORECASE,
 )
+COMMAND = re.compile(r"\b(?:python3?|pytest|bash|sh|node) [\w./-]+\.(?:py|sh|js)\b")
+NOT_TO_RUN = re.compile(r"(?:not|n.t|never|without) (?:\w+ )?(?:run|execut|start)", re.IGNORECASE)
 REMOVAL = re.compile(r"\b(?:remov|delet|drop|renam|replac|mov|merg|split|inlin|typo|misspel|instead)", re.IGNORECASE)
 
 
@@ -25,6 +27,12 @@ def is_question(task: str) -> bool:
 
 def asks_how(task: str) -> bool:
     return is_question(task) and bool(HOW_TO.search(task))
+
+
+def command_in(task: str) -> str:
+    """Such as `python3 app.py`, unless the task may be saying not to run it."""
+    named = COMMAND.search(task)
+    return named[0] if named and not NOT_TO_RUN.search(task) else ""
 
 
 def asks_to_remove(task: str) -> bool:
