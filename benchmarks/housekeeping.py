@@ -65,7 +65,9 @@ CASES = [
         "import inference-gateway old", nothing, "conversation 9", feature="import", before=stores.gateway_conversations
     ),
     row("cost", stores.spending, "Total"),
-    row("conversations list", conversations, "saved-", channel="/conversations"),
+    row("conversations list", conversations, "saved-"),
+    # A channel lists only its own chat's.
+    Case("conversations list", conversations, {"channel": "/conversations"}, "long-", before=long_conversation),
     row("conversations list --here", conversations, "No conversations"),
     row("conversations search zeppelin", conversations, "saved-00000"),
     row("conversations search žluťoučký", conversations, "saved-00000"),

@@ -27,7 +27,11 @@ class Agent(AgentExecutor):
         self.release, self.seen, self.links = threading.Event(), [], []
         self.card = AgentCard(
             name="Greeter",
-            skills=[AgentSkill(id="greet", name="Greeting people")],
+            description="Greets.",
+            version="1",
+            default_input_modes=["text/plain"],
+            default_output_modes=["text/plain"],
+            skills=[AgentSkill(id="greet", name="Greeting people", description="Says hello.", tags=["words"])],
             capabilities=AgentCapabilities(),
             supported_interfaces=[
                 AgentInterface(url=f"{claims or self.url}/rpc", protocol_binding="JSONRPC", protocol_version="1.0")
